@@ -1,0 +1,87 @@
+// The kinds of column that tables are made of.
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <map>
+#include <span>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "detmetrics/core/dictionary.hpp"
+#include "detmetrics/core/index.hpp"
+
+namespace detmetrics {
+
+/// Keeps only `rows` of a column. They must be in rising order.
+template <class Value>
+void keep_rows(std::vector<Value>& column, std::span<const Index> rows) {
+    std::size_t kept = 0;
+    for (; kept < rows.size() && rows[kept] < column.size(); ++kept) {
+        if (rows[kept] != kept) column[kept] = std::move(column[rows[kept]]);
+    }
+    column.resize(kept);
+}
+
+/// A column that reads as `fallback` until a row is set, so that it costs nothing where unused.
+template <class Value>
+class OptionalColumn {
+public:
+    explicit OptionalColumn(Value fallback = {}) : fallback_(std::move(fallback)) {}
+
+    [[nodiscard]] const Value& operator[](Index row) const {
+        return row < values_.size() ? values_[row] : fallback_;
+    }
+    [[nodiscard]] bool unused() const { return values_.empty(); }
+
+    void set(Index row, Value value) {
+        if (row < values_.size()) {
+            values_[row] = std::move(value);
+        } else if (value != fallback_) {
+            values_.resize(row, fallback_);
+            values_.push_back(std::move(value));
+        }
+    }
+    void keep(std::span<const Index> rows) { keep_rows(values_, rows); }
+
+private:
+    std::vector<Value> values_;
+    Value fallback_;
+};
+
+/// A column of text with few distinct values, such as lighting. An empty value is a missing one.
+struct Factor {
+    Dictionary levels{};
+    OptionalColumn<Index> codes{none};
+
+    void set(Index row, std::string_view value) {
+        codes.set(row, value.empty() ? none : levels.intern(value));
+    }
+    [[nodiscard]] std::string_view operator[](Index row) const {
+        return codes[row] == none ? std::string_view{} : levels[codes[row]];
+    }
+};
+
+/// Factors by name: the conditions of images, or the attributes of objects.
+struct Factors : std::map<std::string, Factor, std::less<>> {
+    void set(std::string_view name, Index row, std::string_view value) {
+        auto factor = find(name);
+        if (factor == end()) factor = emplace(name, Factor{}).first;
+        factor->second.set(row, value);
+    }
+
+    /// Gives `row` the values that `other` has at `other_row`.
+    void copy(Index row, const Factors& other, Index other_row) {
+        for (const auto& [name, factor] : other) {
+            if (!factor[other_row].empty()) set(name, row, factor[other_row]);
+        }
+    }
+
+    void keep(std::span<const Index> rows) {
+        for (auto& entry : *this) entry.second.codes.keep(rows);
+    }
+};
+
+}  // namespace detmetrics

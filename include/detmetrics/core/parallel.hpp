@@ -1,0 +1,54 @@
+// The one way in which work is spread over threads.
+#pragma once
+
+#include <algorithm>
+#include <atomic>
+#include <cstddef>
+#include <exception>
+#include <mutex>
+#include <thread>
+#include <vector>
+
+#include "detmetrics/core/index.hpp"
+
+namespace detmetrics {
+
+/// `threads`, or the number of cores if that is 0.
+inline unsigned thread_count(unsigned threads) {
+    static const unsigned cores = std::max(1U, std::thread::hardware_concurrency());
+    return threads == 0 ? cores : threads;
+}
+
+/// Calls `task(i)` for each i below `count`, starting them in order. Each thread calls its own copy
+/// of `task`, so what a mutable lambda captures by value is that thread's scratch space.
+/// If tasks throw, the exception of the lowest i is rethrown, as it would be on one thread.
+template <class Task>
+void parallel_for(std::size_t count, unsigned threads, const Task& task) {
+    std::atomic<std::size_t> next = 0;
+    std::mutex guard;
+    std::size_t failed = count;
+    std::exception_ptr failure;
+    const auto work = [&] {
+        std::size_t i = 0;
+        try {
+            Task own = task;
+            while ((i = next++) < count) own(static_cast<Index>(i));
+        } catch (...) {
+            next = count;
+            const std::scoped_lock lock(guard);
+            if (i < failed) {
+                failed = i;
+                failure = std::current_exception();
+            }
+        }
+    };
+    {
+        std::vector<std::jthread> others;
+        const std::size_t wanted = std::min<std::size_t>(thread_count(threads), count);
+        while (others.size() + 1 < wanted) others.emplace_back(work);
+        work();
+    }
+    if (failure) std::rethrow_exception(failure);
+}
+
+}  // namespace detmetrics

@@ -1,0 +1,163 @@
+// The tables that every reader fills and every metric reads: images, and the objects on them.
+#pragma once
+
+#include <cmath>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "detmetrics/core/columns.hpp"
+#include "detmetrics/core/coordinates.hpp"
+#include "detmetrics/core/dictionary.hpp"
+#include "detmetrics/core/error.hpp"
+#include "detmetrics/core/exact.hpp"
+
+namespace detmetrics {
+
+/// Why an image may have no objects, other than being empty.
+enum class ImageState : std::uint8_t {
+    complete,    ///< Its objects are all there is. With none, it is an empty frame.
+    unlabelled,  ///< Nobody has looked. Left out of scoring.
+    unboxed,     ///< Known to hold an animal that has no box. Left out of scoring.
+    failed,      ///< Inference failed. Its truths are misses, and it is never a clean empty frame.
+};
+
+struct ImageSize {
+    double width = 0;
+    double height = 0;
+
+    [[nodiscard]] bool known() const { return width > 0 && height > 0; }
+    bool operator==(const ImageSize&) const = default;
+};
+
+struct Images {
+    Dictionary ids{};                    ///< Opaque: the format's own id, or else a relative path.
+    OptionalColumn<std::string> file{};  ///< The picture's path, if the format has that and an id.
+    OptionalColumn<ImageSize> pixels{};
+    OptionalColumn<ImageState> state{};
+    Factors conditions{};
+
+    [[nodiscard]] Index size() const { return ids.size(); }
+
+    /// What people call the image: its path if it has one.
+    [[nodiscard]] const std::string& name(Index image) const {
+        return file[image].empty() ? ids[image] : file[image];
+    }
+
+    /// Appends a row of another table, under an id that must be new here.
+    Index append(const Images& other, Index other_row, std::string_view id) {
+        const Index row = ids.intern(id);
+        file.set(row, other.file[other_row]);
+        pixels.set(row, other.pixels[other_row]);
+        state.set(row, other.state[other_row]);
+        conditions.copy(row, other.conditions, other_row);
+        return row;
+    }
+};
+
+/// What a truth asks of the detector.
+enum class Role : std::uint8_t {
+    object,     ///< To be found, once.
+    difficult,  ///< As `object`, except that the VOC protocols neither ask for it nor punish it.
+    crowd,      ///< A region of uncounted animals. Detections of its class there are ignored.
+    ignore,     ///< As `crowd`, but marked COCO's other way, which pycocotools overlooks.
+    anything,   ///< A region in which detections of every class are ignored.
+};
+
+/// The exact form of a shape that its bounding box does not describe: see geometry/shape.hpp.
+struct Outline {
+    Outline() = default;
+    Outline(const Outline&) = delete;
+    Outline& operator=(const Outline&) = delete;
+    virtual ~Outline() = default;
+
+    [[nodiscard]] virtual double similarity_to(const Outline& truth) const = 0;
+    [[nodiscard]] virtual double share_in(const Outline& region) const = 0;
+};
+
+/// Truths or detections, a row each.
+struct Objects {
+    std::vector<Index> image{};
+    std::vector<Index> label{};
+    std::vector<Box> box{};       ///< Bounds. Those of a point have no width or height.
+    std::vector<double> score{};  ///< Empty for truths, and for detections that have no scores.
+    OptionalColumn<double> stated_area{-1};  ///< A mask's area, say. Negative if none was given.
+    OptionalColumn<Role> role{};
+    OptionalColumn<std::shared_ptr<const Outline>> outline{};
+    Factors attributes{};
+    bool points = false;  ///< The objects are points, so they have no size and no IoU.
+
+    [[nodiscard]] Index size() const { return size_of(image); }
+    [[nodiscard]] bool scored() const { return score.size() == image.size(); }
+
+    void reserve(std::size_t rows, bool with_scores) {
+        image.reserve(rows);
+        label.reserve(rows);
+        box.reserve(rows);
+        if (with_scores) score.reserve(rows);
+    }
+
+    /// Appends an object and returns its row. This is the validation that all input goes through.
+    Index add(Index on_image, Index of_class, const Box& bounds,
+              std::optional<double> confidence = std::nullopt) {
+        validate(bounds);
+        if (confidence && !std::isfinite(*confidence)) throw Error("the score is ", *confidence);
+        if (confidence ? !scored() : !score.empty()) {
+            throw Error(confidence ? "this detection has a score but earlier ones have none"
+                                   : "this detection has no score but earlier ones have");
+        }
+        if (size() == none - 1) throw Error("there are more than ", size(), " objects");
+        if (confidence) score.push_back(*confidence);
+        image.push_back(on_image);
+        label.push_back(of_class);
+        box.push_back(bounds);
+        return size() - 1;
+    }
+
+    /// Appends a row of another table, on the given image and class of this one.
+    void append(const Objects& other, Index other_row, Index on_image, Index of_class) {
+        const auto confidence =
+            other.scored() ? std::optional(other.score[other_row]) : std::nullopt;
+        const Index row = add(on_image, of_class, other.box[other_row], confidence);
+        stated_area.set(row, other.stated_area[other_row]);
+        role.set(row, other.role[other_row]);
+        outline.set(row, other.outline[other_row]);
+        attributes.copy(row, other.attributes, other_row);
+    }
+
+    /// Keeps the rows for which `wanted(row)` holds.
+    template <class Wanted>
+    void keep_if(const Wanted& wanted) {
+        std::vector<Index> rows;
+        for (Index row = 0; row < size(); ++row) {
+            if (wanted(row)) rows.push_back(row);
+        }
+        keep_rows(image, rows);
+        keep_rows(label, rows);
+        keep_rows(box, rows);
+        keep_rows(score, rows);
+        stated_area.keep(rows);
+        role.keep(rows);
+        outline.keep(rows);
+        attributes.keep(rows);
+    }
+};
+
+/// Truths and detections on the same images and classes.
+struct Dataset {
+    Images images{};
+    Dictionary classes{};
+    Objects truths{};
+    Objects detections{};
+    bool in_pixels = true;  ///< False if coordinates are shares of images whose size is unknown.
+    Named<double> latency_ms{};  ///< Per image, if the detections record it: "total_p95", say.
+    std::vector<std::string> notes{};     ///< What was read, and how the two sides joined.
+    std::vector<std::string> warnings{};  ///< What the user should check.
+};
+
+}  // namespace detmetrics
