@@ -1,0 +1,154 @@
+// Finds the pairs that could match, image by image, and puts them in matching order.
+// Time and memory follow the number of such pairs, never truths x detections.
+#pragma once
+
+#include <algorithm>
+#include <compare>
+#include <cstddef>
+#include <span>
+#include <tuple>
+#include <utility>
+#include <vector>
+
+#include "detmetrics/core/tables.hpp"
+#include "detmetrics/match/box_tree.hpp"
+#include "detmetrics/match/criterion.hpp"
+#include "detmetrics/match/graph.hpp"
+
+namespace detmetrics {
+
+/// The limit on candidate pairs in one image: 2 GB of them.
+inline constexpr std::size_t most_pairs = std::size_t{1} << 27U;
+
+/// The candidates of a run of images.
+struct Candidates {
+    Graph same_class;
+    Graph other_class;  ///< For the confusion matrix.
+};
+
+/// Orders objects by what they are, so that their order in a file can never change a result.
+inline bool content_less(const Objects& objects, const Dictionary& classes, Index a, Index b) {
+    const auto content = [&](Index row) {
+        return std::tie(objects.box[row], objects.stated_area[row], objects.role[row],
+                        classes[objects.label[row]]);
+    };
+    if (const auto order = content(a) <=> content(b); order != 0) return order < 0;
+    for (const auto& [name, attribute] : objects.attributes) {
+        if (attribute[a] != attribute[b]) return attribute[a] < attribute[b];
+    }
+    return false;
+}
+
+class CandidateSearch {
+public:
+    CandidateSearch(const Dataset& data, const Rules& rules)
+        : data_(data), protocol_(rules.protocol), criterion_(data, rules) {}
+
+    /// Adds the pairs among one image's truths and detections, given as rows in rising order.
+    void add_image(std::span<const Index> truths, std::span<const Index> detections) {
+        if (truths.empty() || detections.empty()) return;
+        Graph& same = found_.same_class;
+        Graph& other = found_.other_class;
+        const Index first_truth = size_of(same.truths);
+        const std::span<const Index> rows = add_truths(truths);
+        tree_.build(size_of(rows), [&](Index i) { return criterion_.reach(rows[i]); });
+
+        const Index first_same = size_of(same.contenders);
+        const Index first_other = size_of(other.contenders);
+        const std::size_t limit = same.pairs.size() + other.pairs.size() + most_pairs;
+        for (const Index detection : detections) {
+            const Index same_begin = size_of(same.pairs);
+            const Index other_begin = size_of(other.pairs);
+            bool paired = false;
+            tree_.search(criterion_.probe(detection), [&](Index i) {
+                Pair pair = criterion_.compare(detection, rows[i]);
+                if (pair.lanes == 0) return;
+                pair.truth = first_truth + i;
+                (shares_class(detection, rows[i]) ? same : other).pairs.push_back(pair);
+                paired = true;
+            });
+            if (!paired) continue;
+            add_contender(same, detection, same_begin, protocol_.first_choice_only);
+            add_contender(other, detection, other_begin, false);
+            if (same.pairs.size() + other.pairs.size() > limit) throw too_many_pairs(detection);
+        }
+        rank_contenders(same, first_same);
+        rank_contenders(other, first_other);
+    }
+
+    Candidates finish() && {
+        found_.other_class.truths = found_.same_class.truths;
+        return std::move(found_);
+    }
+
+private:
+    [[nodiscard]] bool shares_class(Index detection, Index truth) const {
+        return data_.detections.label[detection] == data_.truths.label[truth] ||
+               data_.truths.role[truth] == Role::anything;
+    }
+
+    /// Appends the truths in the order in which they win ties, and returns them.
+    std::span<const Index> add_truths(std::span<const Index> truths) {
+        std::vector<Index>& all = found_.same_class.truths;
+        const std::size_t first = all.size();
+        for (const Index row : truths) {
+            if (protocol_.treatment(data_.truths.role[row]) != Treatment::absent)
+                all.push_back(row);
+        }
+        const std::span<Index> added = std::span(all).subspan(first);
+        if (protocol_.last_truth_wins) std::ranges::reverse(added);
+        if (protocol_.ties == Ties::one_step) {
+            std::ranges::sort(added, [&](Index a, Index b) {
+                return content_less(data_.truths, data_.classes, a, b);
+            });
+        }
+        return added;
+    }
+
+    /// Gives `detection` the pairs from `begin` on, if there are any.
+    void add_contender(Graph& graph, Index detection, Index begin, bool first_choice_only) const {
+        const std::span<Pair> pairs = std::span(graph.pairs).subspan(begin);
+        if (pairs.empty()) return;
+        graph.contenders.push_back({detection, begin, size_of(graph.pairs)});
+        if (pairs.size() == 1) return;
+        std::ranges::sort(pairs, {},
+                          [](const Pair& pair) { return std::pair(-pair.similarity, pair.truth); });
+        if (!first_choice_only) return;
+        bool chosen = false;
+        for (Pair& pair : pairs) {
+            if (criterion_.is_region(graph.truths[pair.truth])) continue;
+            if (std::exchange(chosen, true)) pair.lanes = 0;
+        }
+    }
+
+    /// By falling score. Where the protocol leaves ties open, the closest detection goes first.
+    void rank_contenders(Graph& graph, Index first) const {
+        const Objects& detections = data_.detections;
+        std::ranges::sort(std::span(graph.contenders).subspan(first), [&](const auto& a,
+                                                                          const auto& b) {
+            if (detections.scored()) {
+                const double lead = detections.score[a.detection] - detections.score[b.detection];
+                if (lead != 0) return lead > 0;
+                if (protocol_.ties != Ties::one_step) return a.detection < b.detection;
+            }
+            const double lead = graph.pairs[a.begin].similarity - graph.pairs[b.begin].similarity;
+            if (lead != 0) return lead > 0;
+            return content_less(detections, data_.classes, a.detection, b.detection);
+        });
+    }
+
+    [[nodiscard]] Error too_many_pairs(Index detection) const {
+        return Error("image ", data_.images.name(data_.detections.image[detection]),
+                     " has more than ", most_pairs,
+                     " pairs of a truth and a detection that could match. ",
+                     "Look for repeated boxes, or use a tighter threshold");
+    }
+
+    const Dataset& data_;
+    const Protocol& protocol_;
+    Criterion criterion_;
+    BoxTree tree_;
+    Candidates found_;
+};
+
+}  // namespace detmetrics
