@@ -1,0 +1,85 @@
+// From tables to a result: select, pair, match, accumulate.
+#pragma once
+
+#include <memory>
+#include <span>
+#include <string>
+#include <utility>
+
+#include "detmetrics/analysis/mistakes.hpp"
+#include "detmetrics/analysis/selection.hpp"
+#include "detmetrics/analysis/strata.hpp"
+#include "detmetrics/analysis/tool_figures.hpp"
+#include "detmetrics/analysis/traps.hpp"
+#include "detmetrics/options.hpp"
+#include "detmetrics/result.hpp"
+
+namespace detmetrics {
+
+/// Narrows `data` to the images and classes that `options` ask for.
+inline void select(Dataset& data, const Options& options) {
+    for (const std::string& filter : options.where) filter_images(data, filter);
+    drop_unscorable_images(data);
+    if (!options.map.empty()) map_classes(data, options.map);
+    for (const std::string& name : options.ignore_classes) ignore_class(data, name);
+    if (options.min_count > 0) drop_rare_classes(data, options.protocol, options.min_count);
+    if (options.class_agnostic) rename_classes(data, [](Index /*label*/) { return "object"; });
+}
+
+/// Throws Error if these objects cannot be matched by these rules.
+inline void require_matchable(const Dataset& data, const Rules& rules) {
+    if (rules.measure == Measure::iou && (data.truths.points || data.detections.points)) {
+        throw Error("the ", data.truths.points ? "truths" : "detections",
+                    " are points, which have no IoU. Match them with --distance PX or --inside");
+    }
+    if (rules.measure == Measure::inside && data.truths.points && data.detections.points) {
+        throw Error("--inside needs boxes on one side, but both are points. Use --distance PX");
+    }
+    if (!data.in_pixels &&
+        (rules.measure == Measure::distance || rules.protocol.overlap == Overlap::whole_pixels)) {
+        throw Error(rules.measure == Measure::distance ? "distances" : "the VOC protocols",
+                    " need the images' sizes, but the labels are normalised. Pass --images with "
+                    "the folder of pictures");
+    }
+}
+
+/// Scores a dataset. Pass it with std::move to save the copy.
+inline Result evaluate(Dataset data, const Options& options = {}) {
+    Rules rules = rules_of(options);
+    select(data, options);
+    require_matchable(data, rules);
+
+    Result result;
+    result.settings = options;
+    result.evaluation = std::make_shared<Evaluation>(std::move(data), std::move(rules),
+                                                     options.score, options.threads);
+    const Matcher& matcher = result.evaluation->matcher();
+    const Matches& matches = result.evaluation->matches();
+    const std::span<const Outcome> outcomes = result.evaluation->outcomes();
+
+    const Tally counts = tally(matcher, matches, every_row(result.data().images.size()));
+    static_cast<Breakdown&>(result) =
+        summarise(matcher, counts, matcher.ranking(), outcomes, true, matcher.threads());
+    result.score = matches.score;
+    result.confusion = confusion_matrix(matcher, matches, counts);
+    for (const std::string& by : options.by) {
+        if (result.strata.find(by) != nullptr) continue;
+        result.strata.emplace_back(by, summarise_strata(matcher, matches, outcomes,
+                                                        Strata(matcher, by, options.size_edges)));
+    }
+
+    const bool scored = result.data().detections.scored();
+    if (options.protocol.name == protocols::coco.name) {
+        result.coco = scored ? coco_figures(matcher, outcomes, result.overall) : CocoFigures{};
+    }
+    if (options.protocol.name == protocols::ultralytics.name && scored) {
+        result.ultralytics = ultralytics_figures(matcher, outcomes, result);
+    }
+    for (const auto& warnings : {result.data().warnings, trap_warnings(matcher, matches, outcomes),
+                                 mistake_warnings(matcher, result.overall)}) {
+        result.warnings.insert(result.warnings.end(), warnings.begin(), warnings.end());
+    }
+    return result;
+}
+
+}  // namespace detmetrics

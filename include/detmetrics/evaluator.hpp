@@ -1,0 +1,93 @@
+// Scores a detector as it runs, an image at a time.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <variant>
+#include <vector>
+
+#include "detmetrics/collection.hpp"
+#include "detmetrics/evaluate.hpp"
+#include "detmetrics/geometry/shape.hpp"
+
+namespace detmetrics {
+
+/// A class: its position in the evaluator's list, or its name.
+using Label = std::variant<std::int64_t, std::string>;
+
+/// Named values to split by: {{"lighting", "dusk"}}.
+using Properties = std::map<std::string, std::string>;
+
+template <Shape S>
+struct Truth {
+    S shape{};
+    Label label{};
+    Role role = Role::object;
+    Properties attributes{};
+};
+
+template <Shape S>
+struct Detection {
+    S shape{};
+    Label label{};
+    std::optional<double> score{};
+};
+
+/// Truths are of shape T and detections of shape D, so Evaluator<Box, Point> scores a point
+/// detector against boxes. Give each thread its own evaluator and merge them.
+template <Shape T, Shape D = T>
+class Evaluator {
+public:
+    explicit Evaluator(const std::vector<std::string>& classes, Options options = {})
+        : collection_(classes), options_(std::move(options)) {
+        rules_of(options_);  // Bad options should fail now, not after the last image.
+    }
+
+    /// Adds one image; add empty frames too. If it throws Error, nothing was added.
+    void add(std::string_view image, const std::vector<Truth<T>>& truths,
+             const std::vector<Detection<D>>& detections, const Properties& conditions = {},
+             ImageSize size = {}) {
+        Dataset batch;
+        batch.images.pixels.set(batch.images.ids.intern(image), size);
+        for (const auto& [name, value] : conditions) batch.images.conditions.set(name, 0, value);
+        for (Index i = 0; i < truths.size(); ++i) {
+            const Truth<T>& truth = truths[i];
+            located([&] { return concat(image, ", truth ", i + 1); },
+                    [&] { add_shape(batch.truths, 0, label_of(truth.label), truth.shape); });
+            batch.truths.role.set(i, truth.role);
+            for (const auto& [name, value] : truth.attributes)
+                batch.truths.attributes.set(name, i, value);
+        }
+        for (Index i = 0; i < detections.size(); ++i) {
+            const Detection<D>& detection = detections[i];
+            located([&] { return concat(image, ", detection ", i + 1); },
+                    [&] {
+                        add_shape(batch.detections, 0, label_of(detection.label), detection.shape,
+                                  detection.score);
+                    });
+        }
+        collection_.add(batch, true);
+    }
+
+    /// Adds the images of another evaluator. The options stay this one's.
+    void merge(const Evaluator& other) { collection_.merge(other.collection_); }
+
+    /// Scores all images so far. More can be added afterwards.
+    [[nodiscard]] Result compute() const { return evaluate(dataset(), options_); }
+
+    [[nodiscard]] Dataset dataset() const { return collection_.dataset(); }
+
+private:
+    Index label_of(const Label& label) {
+        return std::visit([this](const auto& value) { return collection_.label(value); }, label);
+    }
+
+    Collection collection_;
+    Options options_;
+};
+
+}  // namespace detmetrics

@@ -1,0 +1,113 @@
+// What an evaluation gives. The figures are plain data; curves and tables are made when asked for.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "detmetrics/analysis/thresholds.hpp"
+#include "detmetrics/analysis/tool_figures.hpp"
+#include "detmetrics/metrics/confusion.hpp"
+#include "detmetrics/metrics/curve.hpp"
+#include "detmetrics/metrics/hausdorff.hpp"
+#include "detmetrics/metrics/match_table.hpp"
+#include "detmetrics/metrics/metrics.hpp"
+#include "detmetrics/options.hpp"
+
+namespace detmetrics {
+
+/// The cached matches that every analysis starts from.
+class Evaluation {
+public:
+    Evaluation(Dataset data, Rules rules, const std::optional<ScoreRule>& score, unsigned threads)
+        : matcher_(std::move(data), std::move(rules), threads),
+          outcomes_(matcher_.outcomes()),
+          matches_(matcher_.matches(score ? choose_score(*score) : std::nullopt)) {}
+
+    [[nodiscard]] const Dataset& data() const { return matcher_.data(); }
+    [[nodiscard]] const Matcher& matcher() const { return matcher_; }
+    [[nodiscard]] const std::vector<Outcome>& outcomes() const { return outcomes_; }
+    [[nodiscard]] const Matches& matches() const { return matches_; }
+
+    /// The curve of one class, or with `none` of all together.
+    [[nodiscard]] Curve curve(Index label, double beta) const {
+        const ScoreRule checked(ScoreRule::Goal::best, beta);
+        return {sweep(label).steps(0), truths(label), checked.value};
+    }
+
+    [[nodiscard]] std::optional<double> choose_score(const ScoreRule& rule,
+                                                     Index label = none) const {
+        return detmetrics::choose_score(rule, sweep(label).steps(0), truths(label),
+                                        data().images.size());
+    }
+
+private:
+    [[nodiscard]] Sweep sweep(Index label) const {
+        if (!data().detections.scored())
+            throw Error("the detections have no scores to put a threshold on");
+        const Ranking& ranking = matcher_.ranking();
+        Sweep sweep;
+        sweep.run(label == none ? std::span(ranking.pooled) : ranking.by_class[label], outcomes_,
+                  data().detections.score, {.every_score = true}, unweighted);
+        return sweep;
+    }
+
+    [[nodiscard]] std::int64_t truths(Index label) const {
+        std::int64_t count = 0;
+        for (Index row = 0; row < data().truths.size(); ++row) {
+            if (matcher_.counted(row) && (label == none || data().truths.label[row] == label))
+                ++count;
+        }
+        return count;
+    }
+
+    Matcher matcher_;
+    std::vector<Outcome> outcomes_;
+    Matches matches_;
+};
+
+struct Result : Breakdown {
+    Options settings{};
+    Figure score{};  ///< The threshold that the counts use, if any.
+    Confusion confusion{};
+    Named<Named<Breakdown>> strata{};  ///< By entry of `settings.by`, then by level.
+    std::optional<CocoFigures> coco{};
+    std::optional<UltralyticsFigures> ultralytics{};
+    std::vector<std::string> warnings{};
+    std::shared_ptr<const Evaluation> evaluation{};
+
+    /// The scored images, classes and objects, which the rows of `matches()` refer to.
+    [[nodiscard]] const Dataset& data() const { return evaluation->data(); }
+
+    /// Precision, recall and F-beta at every score: of a class, or of all together.
+    [[nodiscard]] Curve curve(std::optional<std::string_view> class_name = {},
+                              double beta = 1) const {
+        return evaluation->curve(label_of(class_name), beta);
+    }
+
+    /// The threshold that meets `rule` here, to be applied to another set.
+    [[nodiscard]] Figure choose_score(const ScoreRule& rule,
+                                      std::optional<std::string_view> class_name = {}) const {
+        return evaluation->choose_score(rule, label_of(class_name));
+    }
+
+    [[nodiscard]] std::vector<MatchRow> matches() const {
+        return match_table(evaluation->matcher(), evaluation->matches());
+    }
+
+    [[nodiscard]] Hausdorff hausdorff() const {
+        return mean_hausdorff(evaluation->matcher(), evaluation->matches());
+    }
+
+private:
+    [[nodiscard]] Index label_of(std::optional<std::string_view> class_name) const {
+        return class_name ? class_named(data().classes, *class_name) : none;
+    }
+};
+
+}  // namespace detmetrics
