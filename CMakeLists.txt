@@ -1,0 +1,63 @@
+cmake_minimum_required(VERSION 3.21)
+project(detmetrics VERSION 0.1.0 LANGUAGES CXX
+        DESCRIPTION "Tells you how good your object detector really is")
+
+option(DETMETRICS_IO "Build detmetrics::io, the readers and reports" ON)
+option(DETMETRICS_PYTHON "Build the Python module" OFF)
+option(DETMETRICS_TESTS "Build the tests, with warnings as errors" OFF)
+
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+endif()
+# Parsing Eigen, simdjson and pybind11 once for many files halves the time of a full build.
+if(NOT DEFINED CMAKE_UNITY_BUILD)
+  set(CMAKE_UNITY_BUILD ON)
+endif()
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 24)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+if(DETMETRICS_PYTHON)
+  set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+endif()
+
+include(GNUInstallDirs)
+include(cmake/dependencies.cmake)
+
+if(DETMETRICS_TESTS)
+  add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Werror)
+  # GCC 12 sees overlaps that are not there inside std::string (its bug 105329).
+  add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>)
+endif()
+
+add_library(detmetrics_core INTERFACE)
+target_compile_features(detmetrics_core INTERFACE cxx_std_20)
+target_include_directories(detmetrics_core INTERFACE
+  $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+target_link_libraries(detmetrics_core INTERFACE Eigen3::Eigen Threads::Threads)
+set(detmetrics_libraries core)
+
+if(DETMETRICS_IO)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/io/*.cpp src/report/*.cpp)
+  add_library(detmetrics_io STATIC ${sources})
+  target_include_directories(detmetrics_io PRIVATE src)
+  target_link_libraries(detmetrics_io PUBLIC detmetrics_core
+    PRIVATE fmt::fmt nlohmann_json::nlohmann_json pugixml::pugixml simdjson::simdjson)
+  list(APPEND detmetrics_libraries io)
+  include(cmake/runtime.cmake OPTIONAL)
+endif()
+
+foreach(library IN LISTS detmetrics_libraries)
+  add_library(detmetrics::${library} ALIAS detmetrics_${library})
+  set_target_properties(detmetrics_${library} PROPERTIES EXPORT_NAME ${library})
+endforeach()
+
+if(DETMETRICS_PYTHON)
+  add_subdirectory(python/bindings)
+else()
+  include(cmake/install.cmake)
+endif()
+
+if(DETMETRICS_TESTS)
+  enable_testing()
+  add_subdirectory(tests/cpp)
+endif()

@@ -1,0 +1,58 @@
+// What one file or folder holds: the truths, or one model's detections.
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "detmetrics/core/tables.hpp"
+
+namespace detmetrics::io {
+
+enum class Side : std::uint8_t { truth, detections };
+
+struct Annotations {
+    std::string source{};  ///< The path, for messages.
+    std::string format{};
+
+    Images images{};
+    /// The images have ids of their own, as in COCO. Otherwise `images.ids` holds their paths.
+    bool image_ids = false;
+    /// The format lists every image, empty ones too. Otherwise a folder of pictures can add some.
+    bool lists_images = false;
+
+    /// What the objects' labels refer to: class numbers if the format has them, or else names.
+    Dictionary classes{};
+    /// The classes are numbers, whose meaning comes from `class_names` or from the other side.
+    bool class_ids = false;
+    OptionalColumn<std::string> class_names{};
+
+    Objects objects{};
+    /// Coordinates are shares of the image's width and height, as in YOLO.
+    bool normalised = false;
+
+    Named<double> latency_ms{};           ///< See Dataset.
+    std::vector<std::string> notes{};     ///< Facts worth a clause: "3 images have no label file".
+    std::vector<std::string> warnings{};  ///< What the user should check.
+
+    /// The name of a class, or its number if it has no name.
+    [[nodiscard]] const std::string& class_name(Index label) const {
+        return class_names[label].empty() ? classes[label] : class_names[label];
+    }
+};
+
+struct ReadOptions {
+    Side side = Side::truth;
+    std::string format{};  ///< One of `format_names()`. Found from the content if empty.
+    std::filesystem::path
+        classes{};  ///< A file of class names, for formats that have only numbers.
+    unsigned threads = 0;
+};
+
+/// Reads a file or a folder. Throws Error, naming the file, the record and the cause.
+Annotations read(const std::filesystem::path& path, const ReadOptions& options = {});
+
+std::vector<std::string> format_names();
+
+}  // namespace detmetrics::io

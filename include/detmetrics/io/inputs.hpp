@@ -1,0 +1,35 @@
+// Reads truth and detections, and joins them into one dataset.
+#pragma once
+
+#include <filesystem>
+#include <string>
+
+#include "detmetrics/core/dictionary.hpp"
+#include "detmetrics/core/tables.hpp"
+#include "detmetrics/io/annotations.hpp"
+
+namespace detmetrics::io {
+
+/// How to read. The fields mirror the options of `detmetrics evaluate`.
+struct InputOptions {
+    std::string truth_format{};
+    std::string detections_format{};
+    std::string shape{};                 ///< "box", or "point" to take boxes by their centres.
+    std::filesystem::path classes{};     ///< Class names, for formats that have only numbers.
+    std::filesystem::path images{};      ///< The pictures: they give sizes and empty frames.
+    std::filesystem::path conditions{};  ///< A table with a row per image or per plot.
+};
+
+/// The truth, with all that `inputs` adds to its images.
+Annotations read_truth(const std::filesystem::path& path, const InputOptions& inputs = {},
+                       unsigned threads = 0);
+
+Annotations read_detections(const std::filesystem::path& path, const InputOptions& inputs = {},
+                            unsigned threads = 0);
+
+/// Puts the detections on the truth's images and classes, and applies `map`, which may also give
+/// class numbers their names. Throws Error if an image or a class cannot be placed.
+Dataset join(Annotations truth, Annotations detections, const ClassMap& map = {},
+             bool class_agnostic = false);
+
+}  // namespace detmetrics::io

@@ -1,0 +1,38 @@
+// Bytes and text from the file system, with errors that name the path.
+#pragma once
+
+#include <cstddef>
+#include <filesystem>
+#include <span>
+#include <string>
+#include <string_view>
+
+namespace detmetrics::io {
+
+inline constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
+
+/// An open file that any number of threads may read at once.
+class File {
+public:
+    explicit File(const std::filesystem::path& path);
+    File(const File&) = delete;
+    File& operator=(const File&) = delete;
+    ~File();
+
+    [[nodiscard]] const std::string& name() const { return name_; }
+    [[nodiscard]] std::size_t size() const { return size_; }
+
+    /// Fills `buffer` from `offset` on, and returns the part filled: less only at the file's end.
+    std::string_view read(std::size_t offset, std::span<char> buffer) const;
+    [[nodiscard]] std::string read(std::size_t offset, std::size_t count) const;
+
+private:
+    std::string name_;
+    int descriptor_;
+    std::size_t size_ = 0;
+};
+
+/// A whole UTF-8 file, without its byte order mark.
+std::string read_text(const std::filesystem::path& path);
+
+}  // namespace detmetrics::io

@@ -1,0 +1,8 @@
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+add_executable(detmetrics_tests ${sources})
+set_source_files_properties(main.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+list(TRANSFORM detmetrics_libraries PREPEND detmetrics:: OUTPUT_VARIABLE libraries)
+target_link_libraries(detmetrics_tests PRIVATE ${libraries} doctest::doctest)
+target_include_directories(detmetrics_tests PRIVATE ${PROJECT_SOURCE_DIR}/src)
+target_compile_definitions(detmetrics_tests PRIVATE DOCTEST_CONFIG_SUPER_FAST_ASSERTS)
+add_test(NAME detmetrics_tests COMMAND detmetrics_tests)
