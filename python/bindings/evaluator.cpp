@@ -1,0 +1,145 @@
+#include <pybind11/numpy.h>
+
+#include <cmath>
+#include <mutex>
+#include <tuple>
+
+#include "bindings.hpp"
+#include "detmetrics/evaluator.hpp"
+
+namespace detmetrics::python {
+namespace {
+
+using Numbers = py::array_t<double, py::array::c_style>;
+using Texts = std::vector<std::string>;
+
+/// One side of one image, as evaluator.py prepares it: every column has a row for each object.
+struct Arrays {
+    Numbers shapes;  ///< Four columns for boxes, two for points.
+    std::variant<Numbers, Texts> labels;
+    std::map<std::string, Numbers> numbers;  ///< scores, area, iscrowd, ignore and difficult.
+    std::map<std::string, Texts> attributes;
+
+    [[nodiscard]] const double* column(const std::string& name) const {
+        const auto found = numbers.find(name);
+        return found == numbers.end() ? nullptr : found->second.data();
+    }
+};
+
+struct Frame {
+    std::optional<std::string> id;
+    std::pair<double, double> size;
+    Properties conditions;
+    Arrays truths;
+    Arrays detections;
+};
+
+/// A Collection that Python threads can share while the GIL is released.
+class SharedCollection {
+public:
+    SharedCollection(const Texts& classes, const std::vector<std::int64_t>& numbers,
+                     std::string_view box_format)
+        : collection_(classes, numbers),
+          format_(parse_enum<BoxFormat>("box format", box_format, box_format_names)) {}
+
+    void update(const std::vector<const Frame*>& frames) {
+        const std::scoped_lock lock(guard_);
+        const bool named = !frames.empty() && frames.front()->id;
+        Dataset batch;
+        for (const Frame* frame : frames) {
+            const Index image = batch.images.size();
+            if (frame->id.has_value() != named)
+                throw Error("either every image has an id, or none has");
+            const std::string id = frame->id.value_or(concat(image));
+            if (batch.images.ids.intern(id) != image)
+                throw Error("image ", id, " is in the batch twice");
+            batch.images.pixels.set(image, {frame->size.first, frame->size.second});
+            for (const auto& [name, value] : frame->conditions)
+                batch.images.conditions.set(name, image, value);
+            add_side(batch.truths, frame->truths, image, "targets");
+            add_side(batch.detections, frame->detections, image, "predictions");
+        }
+        collection_.add(batch, named);
+    }
+
+    void merge(SharedCollection& other) {
+        if (&other == this) throw Error("an evaluator cannot be merged with itself");
+        const std::scoped_lock lock(guard_, other.guard_);
+        collection_.merge(other.collection_);
+    }
+
+    Dataset dataset() {
+        const std::scoped_lock lock(guard_);
+        return collection_.dataset();
+    }
+
+private:
+    Index label_of(const Arrays& arrays, py::ssize_t i) {
+        if (const auto* names = std::get_if<Texts>(&arrays.labels))
+            return collection_.label(names->at(static_cast<std::size_t>(i)));
+        const double number = std::get<Numbers>(arrays.labels).data()[i];
+        if (number != std::trunc(number) || std::abs(number) > 0x1p53)
+            throw Error("the label ", number, " is not a whole number");
+        return collection_.label(static_cast<std::int64_t>(number));
+    }
+
+    void add_side(Objects& objects, const Arrays& arrays, Index image, std::string_view side) {
+        const double* scores = arrays.column("scores");
+        const double* areas = arrays.column("area");
+        const std::array roles{std::pair(arrays.column("difficult"), Role::difficult),
+                               std::pair(arrays.column("ignore"), Role::ignore),
+                               std::pair(arrays.column("iscrowd"), Role::crowd)};
+        const py::ssize_t width = arrays.shapes.shape(1);
+        py::ssize_t i = 0;
+        located(
+            [&] { return concat(side, '[', image, "], row ", i); },
+            [&] {
+                for (; i < arrays.shapes.shape(0); ++i) {
+                    const double* v = arrays.shapes.data() + i * width;
+                    const Index label = label_of(arrays, i);
+                    const auto score = scores == nullptr ? std::nullopt : std::optional(scores[i]);
+                    const Index row =
+                        width == 2 ? add_shape(objects, image, label, Point{v[0], v[1]}, score)
+                                   : add_shape(objects, image, label,
+                                               make_box(format_, v[0], v[1], v[2], v[3]), score);
+                    if (areas != nullptr && std::isfinite(areas[i]))
+                        objects.stated_area.set(row, areas[i]);
+                    for (const auto& [flags, role] : roles) {
+                        if (flags != nullptr && flags[i] != 0) objects.role.set(row, role);
+                    }
+                    for (const auto& [name, values] : arrays.attributes)
+                        objects.attributes.set(name, row, values.at(static_cast<std::size_t>(i)));
+                }
+            });
+    }
+
+    std::mutex guard_;
+    Collection collection_;
+    BoxFormat format_;
+};
+
+}  // namespace
+
+void bind_evaluator(py::module_& module) {
+    py::class_<Arrays>(module, "Arrays")
+        .def(py::init<Numbers, std::variant<Numbers, Texts>, std::map<std::string, Numbers>,
+                      std::map<std::string, Texts>>(),
+             "shapes"_a, "labels"_a, "numbers"_a, "attributes"_a);
+    py::class_<Frame>(module, "Frame")
+        .def(py::init<std::optional<std::string>, std::pair<double, double>, Properties, Arrays,
+                      Arrays>(),
+             "id"_a, "size"_a, "conditions"_a, "truths"_a, "detections"_a);
+    py::class_<SharedCollection>(module, "Collection")
+        .def(py::init<const Texts&, const std::vector<std::int64_t>&, std::string_view>(),
+             "classes"_a, "numbers"_a, "box_format"_a)
+        .def("update", &SharedCollection::update, "frames"_a, WithoutGil())
+        .def("merge", &SharedCollection::merge, "other"_a, WithoutGil())
+        .def(
+            "compute",
+            [](SharedCollection& self, const Options& options) {
+                return evaluate(self.dataset(), options);
+            },
+            "options"_a, WithoutGil());
+}
+
+}  // namespace detmetrics::python

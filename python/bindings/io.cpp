@@ -1,0 +1,27 @@
+#include "bindings.hpp"
+#include "detmetrics/io/evaluate.hpp"
+
+namespace detmetrics::python {
+
+void bind_io(py::module_& parent) {
+    py::module_ module = parent.def_submodule("io");
+    using io::InputOptions;
+    using Path = std::filesystem::path;
+
+    module.attr("FORMATS") = py::tuple(py::cast(io::format_names()));
+    py::class_<InputOptions>(module, "InputOptions")
+        .def(py::init())
+        .def_readwrite("truth_format", &InputOptions::truth_format)
+        .def_readwrite("detections_format", &InputOptions::detections_format)
+        .def_readwrite("shape", &InputOptions::shape)
+        .def_readwrite("classes", &InputOptions::classes)
+        .def_readwrite("images", &InputOptions::images)
+        .def_readwrite("conditions", &InputOptions::conditions);
+
+    module.def("evaluate",
+               py::overload_cast<const Path&, const Path&, const Options&, const InputOptions&>(
+                   &io::evaluate),
+               "truth"_a, "detections"_a, "options"_a, "inputs"_a, WithoutGil());
+}
+
+}  // namespace detmetrics::python

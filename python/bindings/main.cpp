@@ -1,0 +1,15 @@
+#include "bindings.hpp"
+
+PYBIND11_MODULE(_core, module) {
+    using namespace detmetrics::python;
+    module.attr("__version__") = DETMETRICS_VERSION;
+    bind_core(module);
+    bind_metrics(module);
+    bind_options(module);
+    bind_result(module);
+    bind_evaluator(module);
+    bind_io(module);
+    bind_runtime(module);
+    bind_gate(module);
+    bind_diagnosis(module);
+}

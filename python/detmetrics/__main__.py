@@ -1,0 +1,5 @@
+import sys
+
+from detmetrics.cli import main
+
+sys.exit(main())

@@ -1,0 +1,15 @@
+from pathlib import Path
+
+from detmetrics._core import Options, Result, _Path
+
+FORMATS: tuple[str, ...]
+
+class InputOptions:
+    truth_format: str
+    detections_format: str
+    shape: str
+    classes: Path
+    images: Path
+    conditions: Path
+
+def evaluate(truth: _Path, detections: _Path, options: Options, inputs: InputOptions) -> Result: ...

@@ -1,0 +1,98 @@
+"""The keyword options, which mirror those of the command line, and their way into C++."""
+
+import os
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import Any, Literal, TypeAlias, TypedDict
+
+from detmetrics import _core
+
+StrPath: TypeAlias = str | os.PathLike[str]
+
+
+class ScoringOptions(TypedDict, total=False):
+    """How to score. None means the default."""
+
+    iou: float | None
+    """Match boxes at this IoU or more. The default is 0.5."""
+    distance: float | None
+    """Match centres within this many pixels."""
+    inside: bool
+    """Match a point, or a detection's centre, that lies in the other's box."""
+    matching: Literal["greedy", "optimal"] | None
+    score: float | str | None
+    """A threshold for the counts, or a rule: "best", "best=2", "precision=0.9", "recall=0.9",
+    "alarms=0.1" or "count"."""
+    protocol: Literal["default", "coco", "voc07", "voc12", "ultralytics"]
+    by: str | Sequence[str] | None
+    """Strata: "size", "crowding", a condition, an attribute, or a cross such as "lighting:size"."""
+    size_edges: str | Sequence[float | str] | None
+    """Sides in pixels, [16, 32, 96], or shares of the image, ["0.1%", "2%"]."""
+    where: str | Sequence[str] | Mapping[str, object] | None
+    """Keep only some images: "lighting=dusk,dawn", "site!=north", or {"lighting": "dusk"}."""
+    map: Mapping[Any, str] | None
+    """Rename or merge classes, or name class ids: {"crow": "corvid", 0: "corvid"}."""
+    ignore_classes: str | Sequence[str] | None
+    """Classes whose truths mark regions in which every detection is ignored."""
+    min_count: int | None
+    """Leave out classes with fewer truths."""
+    class_agnostic: bool
+    threads: int | None
+
+
+class FileOptions(ScoringOptions, total=False):
+    """How to read files, as well as how to score them."""
+
+    truth_format: str | None
+    detections_format: str | None
+    shape: Literal["box", "point"] | None
+    classes: StrPath | None
+    """A file of class names, for formats that have only numbers."""
+    images: StrPath | None
+    """The folder of pictures, which gives image sizes and empty frames."""
+    conditions: StrPath | None
+    """A table with a row per image or per plot."""
+
+
+def _texts(value: object) -> list[str]:
+    if isinstance(value, Iterable) and not isinstance(value, str):
+        return [str(item) for item in value]
+    return [str(value)]
+
+
+def _comma_separated(value: object) -> list[str]:
+    return [part.strip() for text in _texts(value) for part in text.split(",")]
+
+
+def _filters(value: object) -> list[str]:
+    if isinstance(value, Mapping):
+        return [f"{name}={','.join(_texts(levels))}" for name, levels in value.items()]
+    return _texts(value)
+
+
+_CONVERSIONS: dict[str, Callable[[Any], object]] = {
+    "by": _comma_separated,
+    "size_edges": _comma_separated,
+    "where": _filters,
+    "ignore_classes": _texts,
+    "map": lambda names: {str(old): str(new) for old, new in dict(names).items()},
+    "score": str,
+}
+
+
+def native_options(
+    keywords: Mapping[str, object], allowed: Iterable[str] = FileOptions.__optional_keys__
+) -> tuple[_core.Options, _core.io.InputOptions]:
+    """Checks the keywords and sorts them into the two option structs."""
+    scoring, inputs = _core.Options(), _core.io.InputOptions()
+    for name, value in keywords.items():
+        if name not in allowed:
+            raise _core.unknown("option", name, sorted(allowed))
+        if value is None:
+            continue
+        target = scoring if name in ScoringOptions.__optional_keys__ else inputs
+        try:
+            setattr(target, name, _CONVERSIONS[name](value) if name in _CONVERSIONS else value)
+        except TypeError:
+            raise _core.Error(f"{value!r} is not a valid value for the option {name}") from None
+    scoring.validate()
+    return scoring, inputs

@@ -1,0 +1,112 @@
+"""What an evaluation gives."""
+
+from __future__ import annotations
+
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+from detmetrics import _core
+
+if TYPE_CHECKING:
+    import pandas as pd
+    from numpy.typing import NDArray
+
+
+class Result:
+    """The figures of one model on one set. `print(result)` shows them as tables."""
+
+    def __init__(self, native: _core.Result) -> None:
+        self._native = native
+
+    @property
+    def overall(self) -> _core.Metrics:
+        """Counts pooled over the classes, and APs averaged over those that have truths."""
+        return self._native.overall
+
+    @cached_property
+    def classes(self) -> dict[str, _core.Metrics]:
+        return self._native.classes
+
+    @cached_property
+    def strata(self) -> dict[str, dict[str, _core.Breakdown]]:
+        """By entry of `by`, then by level: `strata["size"]["small"].overall.recall`."""
+        return self._native.strata
+
+    @property
+    def confusion(self) -> _core.Confusion:
+        return self._native.confusion
+
+    @property
+    def score(self) -> float | None:
+        """The threshold that the counts use, or None if they use every detection."""
+        return self._native.score
+
+    @property
+    def coco(self) -> list[float | None] | None:
+        """Under the coco protocol, pycocotools' 12 figures, with None where it has -1."""
+        return self._native.coco
+
+    @property
+    def ultralytics(self) -> _core.UltralyticsFigures | None:
+        """Under the ultralytics protocol, the P and R that it prints."""
+        return self._native.ultralytics
+
+    @property
+    def warnings(self) -> list[str]:
+        return self._native.warnings
+
+    @cached_property
+    def hausdorff(self) -> _core.Hausdorff:
+        """The average Hausdorff distance between true and detected centres."""
+        return self._native.hausdorff()
+
+    def curve(self, class_name: str | None = None, *, beta: float = 1) -> _core.Curve:
+        """Precision, recall and F-beta at every score, of one class or of all together."""
+        return self._native.curve(class_name, beta)
+
+    def choose_score(self, rule: str = "best", class_name: str | None = None) -> float | None:
+        """The threshold that meets a rule here, to pass as `score` on another set."""
+        return self._native.choose_score(rule, class_name)
+
+    def matches(self) -> dict[str, NDArray[Any]]:
+        """Every hit, miss, false alarm and ignored detection, as columns for a data frame."""
+        return self._native.matches()
+
+    def to_dict(self) -> dict[str, Any]:
+        """What `to_json` holds."""
+        import json
+
+        document: dict[str, Any] = json.loads(self.to_json())
+        return document
+
+    def to_frame(self) -> pd.DataFrame:
+        """A pandas frame with a row for each stratum and class. Pooled rows have no class."""
+        import pandas as pd
+
+        parts: list[tuple[str | None, str | None, _core.Breakdown]] = [(None, None, self._native)]
+        parts += [(by, *level) for by, levels in self.strata.items() for level in levels.items()]
+        return pd.DataFrame(
+            {"by": by, "stratum": stratum, "class": name, **metrics.to_dict()}
+            for by, stratum, part in parts
+            for name, metrics in [(None, part.overall), *part.classes.items()]
+        )
+
+    def to_json(self) -> str:
+        return self._native.to_json()
+
+    def to_csv(self) -> str:
+        """The rows of `to_frame` as CSV text."""
+        return self._native.to_csv()
+
+    def matches_csv(self) -> str:
+        return self._native.matches_csv()
+
+    def curves_csv(self, *, beta: float = 1) -> str:
+        return self._native.curves_csv(beta)
+
+    def __str__(self) -> str:
+        return self._native.to_text()
+
+    def __repr__(self) -> str:
+        overall = self.overall
+        return f"<detmetrics.Result of {overall.images} images: f1={overall.f1}, ap={overall.ap}>"
