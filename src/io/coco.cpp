@@ -39,7 +39,7 @@ struct CategoryRecord {
 /// Compares with the key as it stands in the file, which costs no copy.
 bool is(json::field& field, std::string_view key) { return field.key().unsafe_is_equal(key); }
 
-void parse_rare_field(json::field& field, ObjectRecord& record) {
+[[gnu::noinline]] void parse_rare_field(json::field& field, ObjectRecord& record) {
     json::value& value = field.value();
     if (is(field, "segmentation") || is(field, "id") || is_null(value)) return;
     if (is(field, "area")) {
@@ -187,8 +187,9 @@ private:
         // No record is much shorter than this, and memory that is reserved but not used costs
         // nothing.
         result_.objects.reserve(json_.file().size() / 64, side_ == Side::detections);
-        json_.records<ObjectRecord>(noun, parse_object,
-                                    [this](const auto& record) { add_object(record); });
+        json_.records<ObjectRecord>(
+            noun, [](auto& object, auto& record) { parse_object(object, record); },
+            [this](const auto& record) { add_object(record); });
     }
 
     void add_object(const ObjectRecord& record) {

@@ -74,7 +74,8 @@ private:
     public:
         BatchOf(const Parse& parse, const Commit& commit) : parse_(parse), commit_(commit) {}
 
-        void parse(json::array records, std::size_t& done) override {
+        /// simdjson's iterators are only fast when they are inlined all the way down.
+        [[gnu::flatten]] void parse(json::array records, std::size_t& done) override {
             records_.clear();
             for (auto element : records) {
                 json::object object;

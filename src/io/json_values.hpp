@@ -28,7 +28,7 @@ inline std::string_view scalar_text(json::value& value) {
 }
 
 /// A number that is quoted, not finite or not a number at all: all but the common case.
-double unusual_number(json::value& value, std::string_view name);
+[[gnu::noinline]] double unusual_number(json::value& value, std::string_view name);
 
 inline double number(json::value value, std::string_view name) {
     double result = 0;
@@ -68,7 +68,7 @@ struct JsonId {
     [[nodiscard]] bool given() const { return number != absent || !text.empty(); }
 
 private:
-    void read_unusual(json::value& value);
+    [[gnu::noinline]] void read_unusual(json::value& value);
 };
 
 /// Numbers the ids of one dictionary, remembering recent ones so that most cost one comparison.

@@ -97,9 +97,9 @@ public:
     [[nodiscard]] std::vector<Outcome> outcomes(const Scope& scope = {}) const {
         const Lanes all = rules_.lanes();
         std::vector<Outcome> result(data_.detections.size(), {.false_alarm = all});
-        for (Index row = 0; row < scope.detections.size(); ++row) {
-            result[row].false_alarm = scope.detections[row] == Member::no ? 0 : all;
-        }
+        std::ranges::transform(scope.detections, result.begin(), [all](Member member) {
+            return Outcome{.false_alarm = member == Member::no ? Lanes{0} : all};
+        });
         const Method method =
             rules_.matching == Matching::greedy ? Method::greedy : Method::largest;
         parallel_for(blocks_.size(), threads_, [&](Index block) {

@@ -2,9 +2,11 @@
 // threshold. A stratum is a selection of rows; a cap or a resample is a weight on each.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <span>
+#include <utility>
 #include <vector>
 
 #include "detmetrics/match/graph.hpp"
@@ -36,37 +38,63 @@ public:
     void run(std::span<const Index> rows, std::span<const Outcome> outcomes,
              std::span<const double> scores, const SweepPlan& plan, const Weight& weight) {
         for (auto& steps : steps_) steps.clear();
-        std::array<std::int64_t, most_lanes> tp{};
-        std::array<std::int64_t, most_lanes> fp{};
-        std::int64_t common_fp = 0;  // Most detections are false in every lane: one addition.
-        Lanes pending = 0;
-        double score = 0;
-        const auto record = [&] {
-            for_each_lane(pending, [&](Index lane) {
-                steps_[lane].push_back({score, tp[lane], fp[lane] + common_fp});
-            });
-            pending = 0;
-        };
-        for (const Index row : rows) {
-            if (pending != 0 && (!plan.merge_ties || scores[row] != score)) record();
-            const std::int64_t times = weight(row);
-            const Lanes hit = outcomes[row].hit & plan.lanes;
-            const Lanes false_alarm = outcomes[row].false_alarm & plan.lanes;
-            const Lanes uncommon = false_alarm == plan.lanes ? Lanes{0} : false_alarm;
-            const Lanes notable = plan.every_score ? hit | false_alarm : hit;
-            common_fp += times * static_cast<std::int64_t>(false_alarm == plan.lanes);
-            if ((notable | uncommon) == 0 || times == 0) continue;
-            for_each_lane(hit, [&](Index lane) { tp[lane] += times; });
-            for_each_lane(uncommon, [&](Index lane) { fp[lane] += times; });
-            pending |= notable;
-            score = scores[row];
+        Running running{.plan = plan};
+        for (std::size_t first = 0; first < rows.size(); first += chunk_.size()) {
+            // Fetched in a loop of their own, the scattered rows' cache misses overlap.
+            const std::size_t count = std::min(chunk_.size(), rows.size() - first);
+            for (std::size_t i = 0; i < count; ++i) {
+                const Index row = rows[first + i];
+                chunk_[i] = {outcomes[row], static_cast<std::int32_t>(weight(row)), scores[row]};
+            }
+            for (std::size_t i = 0; i < count; ++i) add(running, chunk_[i]);
         }
-        record();
+        record(running);
     }
 
     [[nodiscard]] std::span<const Step> steps(Index lane) const { return steps_[lane]; }
 
 private:
+    struct Entry {
+        Outcome outcome;
+        std::int32_t times = 0;
+        double score = 0;
+    };
+
+    struct Running {
+        SweepPlan plan;
+        std::array<std::int64_t, most_lanes> tp{};
+        std::array<std::int64_t, most_lanes> fp{};
+        std::int64_t common_fp = 0;  ///< Most detections are false in every lane: one addition.
+        Lanes pending = 0;           ///< The lanes that take a step at `score`.
+        double score = 0;
+    };
+
+    void add(Running& running, const Entry& entry) {
+        const SweepPlan& plan = running.plan;
+        if (running.pending != 0 && (!plan.merge_ties || entry.score != running.score))
+            record(running);
+        const Lanes hit = entry.outcome.hit & plan.lanes;
+        const Lanes false_alarm = entry.outcome.false_alarm & plan.lanes;
+        const int common =
+            static_cast<int>(false_alarm == plan.lanes);  // Arithmetic, not a branch.
+        const auto uncommon = static_cast<Lanes>(false_alarm & (common - 1));
+        const Lanes notable = plan.every_score ? hit | false_alarm : hit;
+        running.common_fp += std::int64_t{entry.times} * common;
+        if ((notable | uncommon) == 0 || entry.times == 0) return;
+        for_each_lane(hit, [&](Index lane) { running.tp[lane] += entry.times; });
+        for_each_lane(uncommon, [&](Index lane) { running.fp[lane] += entry.times; });
+        running.pending |= notable;
+        running.score = entry.score;
+    }
+
+    void record(Running& running) {
+        for_each_lane(std::exchange(running.pending, 0), [&](Index lane) {
+            steps_[lane].push_back(
+                {running.score, running.tp[lane], running.fp[lane] + running.common_fp});
+        });
+    }
+
+    std::array<Entry, 256> chunk_;
     std::array<std::vector<Step>, most_lanes> steps_;
 };
 
