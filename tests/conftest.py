@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 
+import detmetrics as dm
 from detmetrics.cli import main
 
 DATA = Path(os.environ.get("DETMETRICS_DATA", Path(__file__).parents[2] / "shared" / "data"))
@@ -31,6 +32,14 @@ def write(tmp_path):
         return path
 
     return save
+
+
+@pytest.fixture
+def score(write):
+    """score(truth, detections, **options) evaluates two COCO documents."""
+    return lambda truth, detections, **options: dm.evaluate(
+        write("truth.json", truth), write("detections.json", detections), **options
+    )
 
 
 @dataclass

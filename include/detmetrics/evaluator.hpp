@@ -6,6 +6,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <type_traits>
 #include <utility>
 #include <variant>
 #include <vector>
@@ -21,6 +22,9 @@ using Label = std::variant<std::int64_t, std::string>;
 
 /// Named values to split by: {{"lighting", "dusk"}}.
 using Properties = std::map<std::string, std::string>;
+#if __GNUC__ == 12  // It crashes on the initialiser in Truth unless it has worked this out before.
+static_assert(std::is_nothrow_default_constructible_v<Properties>);
+#endif
 
 template <Shape S>
 struct Truth {

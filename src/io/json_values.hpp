@@ -15,7 +15,7 @@
 
 namespace detmetrics::io {
 
-inline bool is_null(json::value& value) { return value.type() == json::json_type::null; }
+inline bool is_null(json::value& value) { return value.raw_json_token().starts_with("null"); }
 
 /// A string's content, or a number or boolean as written. Empty for null, lists and objects.
 inline std::string_view scalar_text(json::value& value) {
