@@ -59,7 +59,7 @@ def _polygon(rng: np.random.Generator, box: list[float]) -> list[list[float]]:
 def _detections(
     rng: np.random.Generator, work: Workload, on: np.ndarray, boxes: np.ndarray, labels: np.ndarray
 ) -> tuple[np.ndarray, ...]:
-    """Most truths get one close detection. Looser repeats, wrong classes and clutter fill the rest."""
+    """Most truths get one close detection. The rest are looser repeats and clutter."""
     close = rng.permutation(work.truths)[: min(work.truths * 85 // 100, work.detections * 6 // 10)]
     loose = rng.integers(work.truths, size=(work.detections - len(close)) * 3 // 10)
     source = np.concatenate([close, loose])

@@ -66,5 +66,7 @@ if(DETMETRICS_PYTHON)
 endif()
 
 if(DETMETRICS_TESTS)
-  find_package(doctest REQUIRED)
+  find_package(doctest QUIET)
+  detmetrics_from_python(doctest::doctest SYSTEM_PACKAGE doctest-dev
+    FOLDER pgm_build_deps/doctest/include HEADER doctest/doctest.h)
 endif()

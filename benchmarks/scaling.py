@@ -1,0 +1,98 @@
+"""Times the shapes of work that COCO does not have: strata, arrays, colonies and many points."""
+
+import subprocess
+import sys
+import time
+from collections.abc import Callable
+
+import numpy as np
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import min_weight_full_bipartite_matching
+from scipy.spatial import cKDTree
+
+import detmetrics as dm
+from generate import WORKLOADS
+
+RADIUS = 4
+
+
+def report(work: str, run: Callable[[], object], repeats: int = 3) -> object:
+    seconds = []
+    for _ in range(repeats):
+        start = time.perf_counter()
+        result = run()
+        seconds.append(time.perf_counter() - start)
+    print(f"| {work} | {min(seconds) * 1000:,.0f} ms |", flush=True)
+    return result
+
+
+def evaluate(predictions: list[dict], targets: list[dict], **options: object) -> dm.Result:
+    evaluator = dm.Evaluator(box_format="xywh", **options)
+    for first in range(0, len(targets), 16):
+        evaluator.update(predictions[first : first + 16], targets[first : first + 16])
+    return evaluator.compute()
+
+
+def pairs_by_scipy(points: np.ndarray, truths: np.ndarray) -> int:
+    """Each point gets a costly column of its own, so that a full matching exists."""
+    near = cKDTree(points).sparse_distance_matrix(cKDTree(truths), RADIUS, output_type="ndarray")
+    own = np.arange(len(points))
+    costs = np.concatenate([near["v"] ** 2 + 1, np.full(len(points), 1e4)])
+    cells = np.concatenate([near["i"], own]), np.concatenate([near["j"], len(truths) + own])
+    _, columns = min_weight_full_bipartite_matching(coo_array((costs, cells)).tocsr())
+    return int((columns < len(truths)).sum())
+
+
+def files() -> None:
+    paths = WORKLOADS["coco"].files()
+    report("COCO-sized files", lambda: dm.evaluate(*paths))
+    report("The same, by 50 sites", lambda: dm.evaluate(*paths, by="site"))
+    report("The same, by size", lambda: dm.evaluate(*paths, by="size"))
+    for name in ("coco", "small"):
+        command = [sys.executable, "-m", "detmetrics", "evaluate", *WORKLOADS[name].files()]
+        report(
+            f"The whole command, {WORKLOADS[name].images:,} images",
+            lambda command=command: subprocess.run(command, capture_output=True, check=True),
+        )
+
+
+def arrays(rng: np.random.Generator) -> None:
+    boxes = rng.uniform([0, 0, 10, 10], [500, 400, 150, 150], (5000, 100, 4))
+    labels = rng.integers(80, size=(5000, 100))
+    targets = [{"boxes": b[:7] + 3, "labels": c[:7]} for b, c in zip(boxes, labels, strict=True)]
+    predictions = [
+        {"boxes": b, "labels": c, "scores": rng.random(100)}
+        for b, c in zip(boxes, labels, strict=True)
+    ]
+    report("COCO-sized arrays, in batches of 16", lambda: evaluate(predictions, targets))
+
+
+def colony(rng: np.random.Generator) -> None:
+    nests = np.stack(np.meshgrid(range(317), range(317)), -1).reshape(-1, 2) * 5.0
+    sides = [
+        np.hstack([nests + rng.normal(0, 1.5, nests.shape), np.full(nests.shape, 16)])
+        for _ in range(2)
+    ]
+    scene = [{"boxes": sides[0], "scores": rng.random(len(nests))}], [{"boxes": sides[1]}]
+    report("One connected colony of 100,000, by IoU", lambda: evaluate(*scene), 1)
+    report("The same, optimally by distance", lambda: evaluate(*scene, distance=8), 1)
+
+
+def points(rng: np.random.Generator) -> None:
+    truths = rng.uniform(0, 500, (1000, 1000, 2))
+    found = truths + rng.normal(0, 2, truths.shape)
+    scene = [{"points": own} for own in found], [{"points": own} for own in truths]
+    ours = report(
+        "A million points on 1,000 images, optimally",
+        lambda: evaluate(*scene, distance=RADIUS).overall.tp,
+    )
+    theirs = report("The same with SciPy", lambda: sum(map(pairs_by_scipy, found, truths)), 1)
+    if ours != theirs:
+        sys.exit(f"SciPy found {theirs} pairs and detmetrics {ours}")
+
+
+if __name__ == "__main__":
+    print("| Work | Time |\n|---|--:|")
+    files()
+    for part in (arrays, colony, points):
+        part(np.random.default_rng(0))
