@@ -16,7 +16,10 @@ void bind_io(py::module_& parent) {
         .def_readwrite("shape", &InputOptions::shape)
         .def_readwrite("classes", &InputOptions::classes)
         .def_readwrite("images", &InputOptions::images)
-        .def_readwrite("conditions", &InputOptions::conditions);
+        .def_readwrite("conditions", &InputOptions::conditions)
+        .def_readwrite("conditions_csv", &InputOptions::conditions_csv)
+        .def_readwrite("columns", &InputOptions::columns)
+        .def_readwrite("date_order", &InputOptions::date_order);
 
     module.def("evaluate",
                py::overload_cast<const Path&, const Path&, const Options&, const InputOptions&>(

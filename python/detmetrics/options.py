@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, Literal, TypeAlias, TypedDict
 
 from detmetrics import _core
+from detmetrics.tables import DataFrame, conditions_table
 
 StrPath: TypeAlias = str | os.PathLike[str]
 
@@ -49,8 +50,12 @@ class FileOptions(ScoringOptions, total=False):
     """A file of class names, for formats that have only numbers."""
     images: StrPath | None
     """The folder of pictures, which gives image sizes and empty frames."""
-    conditions: StrPath | None
-    """A table with a row per image or per plot."""
+    conditions: StrPath | DataFrame | None
+    """A table with a row per image or per plot: CSV, .xlsx, or a pandas or Polars data frame."""
+    columns: Mapping[str, str] | None
+    """The headers of a CSV file, where they are not the usual ones: {"image": "Photo"}."""
+    date_order: Literal["dmy", "mdy"] | None
+    """How to read a date such as 03/04/2024."""
 
 
 def _texts(value: object) -> list[str]:
@@ -76,6 +81,7 @@ _CONVERSIONS: dict[str, Callable[[Any], object]] = {
     "ignore_classes": _texts,
     "map": lambda names: {str(old): str(new) for old, new in dict(names).items()},
     "score": str,
+    "columns": dict,
 }
 
 
@@ -89,10 +95,13 @@ def native_options(
             raise _core.unknown("option", name, sorted(allowed))
         if value is None:
             continue
+        if name == "conditions":
+            inputs.conditions, inputs.conditions_csv = conditions_table(value)
+            continue
         target = scoring if name in ScoringOptions.__optional_keys__ else inputs
         try:
             setattr(target, name, _CONVERSIONS[name](value) if name in _CONVERSIONS else value)
-        except TypeError:
+        except (TypeError, ValueError):
             raise _core.Error(f"{value!r} is not a valid value for the option {name}") from None
     scoring.validate()
     return scoring, inputs

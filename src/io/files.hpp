@@ -32,6 +32,8 @@ private:
     std::size_t size_ = 0;
 };
 
+bool is_utf8(std::string_view text);
+
 /// A whole UTF-8 file, without its byte order mark.
 std::string read_text(const std::filesystem::path& path);
 

@@ -2,11 +2,27 @@
 #pragma once
 
 #include <filesystem>
+#include <string>
+#include <string_view>
 
 #include "detmetrics/io/annotations.hpp"
+#include "io/folder.hpp"
 
 namespace detmetrics::io {
 
 Annotations read_coco(const std::filesystem::path& path, const ReadOptions& options);
+Annotations read_csv(const std::filesystem::path& path, const ReadOptions& options);
+Annotations read_cvat(const std::filesystem::path& path, const ReadOptions& options);
+Annotations read_voc(const Listing& listing, const ReadOptions& options);
+
+/// YOLO and the other formats with a text file per image. With no `options.format`, it finds which.
+Annotations read_text_labels(const Listing& listing, const ReadOptions& options);
+
+/// Whether `text` starts with a row of such a file.
+bool starts_with_label_row(std::string_view text);
+
+/// The name of the format that the content shows, where "text" stands for all that
+/// `read_text_labels` reads. If a folder holds its labels in one file, narrows `listing` to that.
+std::string recognise(Listing& listing, Side side);
 
 }  // namespace detmetrics::io

@@ -25,7 +25,8 @@ public:
         Fit fit = Fit::unknown;
     };
 
-    explicit ImageFinder(const Images& images);
+    /// `others` are the images that will be looked for, if they are known.
+    explicit ImageFinder(const Images& images, const Images* others = nullptr);
 
     /// The one image that shares the longest ending with `name`.
     Found find(std::string_view name);
@@ -41,11 +42,18 @@ private:
     };
 
     void index_endings();
+    [[nodiscard]] Found find_by_ending(std::string_view path) const;
+    [[nodiscard]] bool in_another_plot(std::string_view path, std::string_view found) const;
 
     const Images& images_;
+    const Images* others_;
     Keys paths_;
-    Keys endings_;  ///< Built only if some name is not an exact path.
+    // The rest are built only if some name is not an exact path.
+    bool indexed_ = false;
+    Keys stems_;  ///< Whole paths without their extensions.
+    Keys endings_;
     Dictionary folders_;
+    Dictionary other_folders_;
 };
 
 }  // namespace detmetrics::io

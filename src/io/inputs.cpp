@@ -4,6 +4,8 @@
 #include <string_view>
 
 #include "detmetrics/geometry/point.hpp"
+#include "io/csv_columns.hpp"
+#include "io/image_facts.hpp"
 
 namespace detmetrics::io {
 namespace {
@@ -11,10 +13,18 @@ namespace {
 enum class ShapeName : std::uint8_t { box, point };
 constexpr std::array<std::string_view, 2> shape_names{"box", "point"};
 
-Annotations read_side(const std::filesystem::path& path, const ReadOptions& options,
-                      std::string_view shape) {
-    if (shape.empty()) return read(path, options);
-    const auto wanted = parse_enum<ShapeName>("shape", shape, shape_names);
+Annotations read_side(const std::filesystem::path& path, Side which, const InputOptions& inputs,
+                      unsigned threads) {
+    validate(inputs.columns);
+    const ReadOptions options{
+        .side = which,
+        .format = which == Side::truth ? inputs.truth_format : inputs.detections_format,
+        .classes = inputs.classes,
+        .threads = threads,
+        .shape = inputs.shape,
+        .columns = inputs.columns};
+    if (inputs.shape.empty()) return read(path, options);
+    const auto wanted = parse_enum<ShapeName>("shape", inputs.shape, shape_names);
     Annotations side = read(path, options);
     Objects& objects = side.objects;
     if (wanted == ShapeName::box && objects.points)
@@ -30,16 +40,26 @@ Annotations read_side(const std::filesystem::path& path, const ReadOptions& opti
 
 }  // namespace
 
+void add_image_facts(Annotations& side, const InputOptions& inputs, unsigned threads) {
+    const std::filesystem::path pictures = inputs.images.empty() ? side.pictures : inputs.images;
+    if (!inputs.images.empty()) side.pictures.clear();
+    OptionalColumn<std::string> taken;
+    if (!pictures.empty()) taken = add_pictures(side, pictures, threads);
+    side.pictures = pictures;
+    if (!inputs.conditions.empty()) add_conditions(side, inputs);
+    add_date_and_hour(side, taken, inputs.date_order);
+}
+
 Annotations read_truth(const std::filesystem::path& path, const InputOptions& inputs,
                        unsigned threads) {
-    return read_side(path, {Side::truth, inputs.truth_format, inputs.classes, threads},
-                     inputs.shape);
+    Annotations truth = read_side(path, Side::truth, inputs, threads);
+    add_image_facts(truth, inputs, threads);
+    return truth;
 }
 
 Annotations read_detections(const std::filesystem::path& path, const InputOptions& inputs,
                             unsigned threads) {
-    return read_side(path, {Side::detections, inputs.detections_format, inputs.classes, threads},
-                     inputs.shape);
+    return read_side(path, Side::detections, inputs, threads);
 }
 
 }  // namespace detmetrics::io

@@ -40,7 +40,7 @@ Attempt by_id(const Images& truth, const Images& detected, const std::vector<boo
 }
 
 Attempt by_name(const Images& truth, const Images& detected, const std::vector<bool>& needed) {
-    ImageFinder finder(truth);
+    ImageFinder finder(truth, &detected);
     Fit loosest = Fit::path;
     bool ambiguous = false;
     Attempt result = attempt(needed, [&](Index image) {

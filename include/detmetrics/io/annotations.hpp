@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <map>
 #include <string>
 #include <vector>
 
@@ -21,6 +22,8 @@ struct Annotations {
     bool image_ids = false;
     /// The format lists every image, empty ones too. Otherwise a folder of pictures can add some.
     bool lists_images = false;
+    /// The folder of pictures, if the format's layout says where that is.
+    std::filesystem::path pictures{};
 
     /// What the objects' labels refer to: class numbers if the format has them, or else names.
     Dictionary classes{};
@@ -42,12 +45,17 @@ struct Annotations {
     }
 };
 
+/// The headers of a table's columns, by what they hold: {"image", "Photo"}, {"xmin", "Left"}.
+using ColumnNames = std::map<std::string, std::string, std::less<>>;
+
 struct ReadOptions {
     Side side = Side::truth;
     std::string format{};  ///< One of `format_names()`. Found from the content if empty.
     std::filesystem::path
         classes{};  ///< A file of class names, for formats that have only numbers.
     unsigned threads = 0;
+    std::string shape{};  ///< "box" or "point": which to take from a file that has both.
+    ColumnNames columns{};
 };
 
 /// Reads a file or a folder. Throws Error, naming the file, the record and the cause.

@@ -18,6 +18,9 @@ struct InputOptions {
     std::filesystem::path classes{};     ///< Class names, for formats that have only numbers.
     std::filesystem::path images{};      ///< The pictures: they give sizes and empty frames.
     std::filesystem::path conditions{};  ///< A table with a row per image or per plot.
+    std::string conditions_csv{};  ///< That table's text, in which case `conditions` only names it.
+    ColumnNames columns{};         ///< For CSV headers that are none of the usual ones.
+    std::string date_order{};      ///< "dmy" or "mdy", for dates such as 03/04/2024.
 };
 
 /// The truth, with all that `inputs` adds to its images.

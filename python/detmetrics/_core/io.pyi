@@ -11,5 +11,8 @@ class InputOptions:
     classes: Path
     images: Path
     conditions: Path
+    conditions_csv: str
+    columns: dict[str, str]
+    date_order: str
 
 def evaluate(truth: _Path, detections: _Path, options: Options, inputs: InputOptions) -> Result: ...

@@ -1,6 +1,7 @@
 """The options of every command that scores detections."""
 
 import argparse
+from collections.abc import Callable
 from typing import cast
 
 from detmetrics import _core
@@ -37,7 +38,7 @@ def add_scoring_options(parser: argparse.ArgumentParser) -> None:
         metavar="EDGES",
         help="sides in pixels (default 32,96), or shares of the image (0.1%%,2%%)",
     )
-    add("--conditions", metavar="TABLE", help="a table with a row per image or per plot")
+    add("--conditions", metavar="TABLE", help="CSV or .xlsx, with a row per image or per plot")
     add(
         "--where",
         action="append",
@@ -57,14 +58,28 @@ def add_scoring_options(parser: argparse.ArgumentParser) -> None:
         help="its truths mark regions in which every detection is ignored",
     )
 
+    add = add_reading_options(parser)
+    formats = f"{', '.join(_core.io.FORMATS)} (default: found from the content)"
+    add("--truth-format", metavar="F", help=formats)
+    add("--detections-format", metavar="F", help="likewise")
+
+
+def add_reading_options(parser: argparse.ArgumentParser) -> Callable[..., argparse.Action]:
+    """Adds the options that hold for any input. Returns the way to add more to their group."""
     add = parser.add_argument_group("reading").add_argument
     add("--classes", metavar="FILE", help="class names, for formats that have only numbers")
     add("--images", metavar="DIR", help="the pictures, which give image sizes and empty frames")
     add("--shape", metavar="box|point", help="point takes detections by their centres")
-    formats = f"{', '.join(_core.io.FORMATS)} (default: found from the content)"
-    add("--truth-format", metavar="F", help=formats)
-    add("--detections-format", metavar="F", help="likewise")
+    add(
+        "--column",
+        action="append",
+        dest="columns",
+        metavar="KIND=HEADER",
+        help="name a CSV column: image=Photo, label=Species, xmin=Left, ...",
+    )
+    add("--date-order", metavar="dmy|mdy", help="how to read a date such as 03/04/2024")
     add("--threads", type=int, metavar="N", help="default: every core. It never changes a result")
+    return add
 
 
 def scoring_options(arguments: argparse.Namespace) -> FileOptions:
@@ -74,16 +89,18 @@ def scoring_options(arguments: argparse.Namespace) -> FileOptions:
         for name, value in vars(arguments).items()
         if name in FileOptions.__optional_keys__
     }
-    options["map"] = _class_map(arguments.map or [])
+    for name, option, like in (("map", "map", "crow=corvid"), ("columns", "column", "image=Photo")):
+        if name in options:
+            options[name] = _pairs(options[name] or [], f"--{option}", like)
     return cast(FileOptions, options)
 
 
-def _class_map(entries: list[str]) -> dict[str, str]:
+def _pairs(entries: list[str], option: str, like: str) -> dict[str, str]:
     names: dict[str, str] = {}
     for entry in entries:
         old, _, new = (part.strip() for part in entry.partition("="))
         if not old or not new:
-            raise _core.Error(f"cannot read --map {entry}. Write it as FROM=TO, like crow=corvid")
+            raise _core.Error(f"cannot read {option} {entry}. Write it as FROM=TO, like {like}")
         if names.setdefault(old, new) != new:
-            raise _core.Error(f"--map sends {old} to both {names[old]} and {new}")
+            raise _core.Error(f"{option} sends {old} to both {names[old]} and {new}")
     return names
