@@ -1,0 +1,30 @@
+# detmetrics::runtime, with the native backend if ONNX Runtime is found (-Donnxruntime_ROOT=PREFIX).
+# The wheel never has that backend: it drives the onnxruntime Python package instead.
+
+file(GLOB sources CONFIGURE_DEPENDS src/runtime/*.cpp)
+list(FILTER sources EXCLUDE REGEX "/onnx\\.cpp$")
+add_library(detmetrics_runtime STATIC ${sources})
+target_include_directories(detmetrics_runtime PRIVATE src)
+target_link_libraries(detmetrics_runtime PUBLIC detmetrics_io
+  PRIVATE fmt::fmt nlohmann_json::nlohmann_json)
+list(APPEND detmetrics_libraries runtime)
+
+set(DETMETRICS_ONNXRUNTIME OFF)
+if(NOT SKBUILD)
+  find_package(onnxruntime 1.24 CONFIG QUIET)
+endif()
+if(onnxruntime_FOUND)
+  set(DETMETRICS_ONNXRUNTIME ON)
+  find_package(OpenSSL REQUIRED COMPONENTS Crypto)
+  target_sources(detmetrics_runtime PRIVATE src/runtime/onnx.cpp)
+  target_compile_definitions(detmetrics_runtime PUBLIC DETMETRICS_ONNXRUNTIME)
+  target_link_libraries(detmetrics_runtime PRIVATE onnxruntime::onnxruntime OpenSSL::Crypto)
+  # conda-forge keeps the headers in the layout of ONNX Runtime's source tree.
+  get_target_property(folders onnxruntime::onnxruntime INTERFACE_INCLUDE_DIRECTORIES)
+  find_path(onnxruntime_headers onnxruntime_cxx_api.h
+    HINTS ${folders} PATH_SUFFIXES core/session NO_CACHE REQUIRED)
+  target_include_directories(detmetrics_runtime SYSTEM PRIVATE ${onnxruntime_headers})
+elseif(onnxruntime_ROOT AND NOT SKBUILD)
+  message(FATAL_ERROR "There is no ONNX Runtime 1.24 or newer under ${onnxruntime_ROOT}")
+endif()
+message(STATUS "detmetrics: native ONNX Runtime backend ${DETMETRICS_ONNXRUNTIME}")
