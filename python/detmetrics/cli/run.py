@@ -1,0 +1,75 @@
+"""Run a model on pictures, save its detections as a COCO file, and score them if there is a truth.
+
+An interrupted run resumes when the same command is given again.
+
+examples:
+  detmetrics run model.onnx photos/ --output detections.json
+  detmetrics run yolo11n.onnx photos/ --output detections.json --truth labels/ --only bird
+  detmetrics run hf://owner/repo/model.onnx frames/ --output flock.json --tile 512 --device cuda
+
+exit codes: 0 done, 2 bad input or usage
+"""
+
+import argparse
+
+from detmetrics import _core, runtime
+from detmetrics.cli.evaluate import add_result_options, result_destinations, show_result
+from detmetrics.cli.output import check_destinations
+from detmetrics.cli.scoring import add_scoring_options, scoring_options
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.usage = "%(prog)s MODEL INPUTS... --output FILE [options]"
+    parser.add_argument("model", metavar="MODEL", help="an ONNX file, or hf://owner/repo/file.onnx")
+    parser.add_argument("inputs", metavar="INPUTS", nargs="+", help="pictures, or folders of them")
+    parser.add_argument("--output", metavar="FILE", required=True, help="for the detections")
+    parser.add_argument("--truth", metavar="TRUTH", help="labels to score against")
+
+    add = parser.add_argument_group("running").add_argument
+    add("--device", metavar="cpu|cuda|tensorrt", help="default: cpu")
+    add(
+        "--tile",
+        type=int,
+        metavar="PX",
+        help="the side of a tile, or 0 for none (default: the model's size, for very large frames)",
+    )
+    add("--overlap", type=float, metavar="SHARE", help="of a tile with the next (default 0.2)")
+    add("--min-score", type=float, metavar="S", help="the lowest score kept (default 0.01)")
+    add("--nms-iou", type=float, metavar="T", help="suppress boxes above this IoU (default 0.5)")
+    add("--only", action="append", metavar="CLASS", help="keep this class, by name or number")
+    add("--batch", type=int, metavar="N", help="default: 1 on a CPU, 8 on a GPU")
+    add("--model-config", metavar="FILE", help="JSON with what cannot be read from the model")
+    add("--restart", action="store_true", help="discard an interrupted run instead of resuming")
+    add_scoring_options(parser)
+    add_result_options(parser)
+
+
+def run(arguments: argparse.Namespace) -> int:
+    reports = result_destinations(arguments)
+    if arguments.truth is None and any(reports):
+        raise _core.Error("a report of scores needs --truth. The detections go to --output")
+    read = [arguments.model, arguments.truth, arguments.model_config, *arguments.inputs]
+    check_destinations(
+        [arguments.output, *reports], [*read, arguments.conditions, arguments.classes]
+    )
+    done = runtime.run(
+        arguments.model,
+        arguments.inputs,
+        arguments.output,
+        truth=arguments.truth,
+        device=arguments.device,
+        tile=arguments.tile,
+        overlap=arguments.overlap,
+        min_score=arguments.min_score,
+        nms_iou=arguments.nms_iou,
+        only=arguments.only,
+        batch=arguments.batch,
+        model_config=arguments.model_config,
+        restart=arguments.restart,
+        **scoring_options(arguments),
+    )
+    if "-" not in reports:
+        print(done.summary, end="" if done.result is None else "\n")
+    if done.result is not None:
+        show_result(done.result, arguments)
+    return 0

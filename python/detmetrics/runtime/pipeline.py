@@ -1,0 +1,205 @@
+"""From a model and pictures to a file of detections, and to scores."""
+
+import json
+import os
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Unpack
+
+from detmetrics._core import Error, runtime
+from detmetrics.cli.output import check_destinations, complain
+from detmetrics.files import evaluate
+from detmetrics.options import FileOptions, StrPath, native_options
+from detmetrics.result import Result
+from detmetrics.runtime.extra import require
+
+
+@dataclass(frozen=True)
+class Run:
+    """What a run did. The detections are in the file at `output`."""
+
+    output: Path
+    pictures: int
+    detections: int
+    failed: int
+    tiled: int
+    resumed: int
+    """The pictures that an interrupted run had already finished."""
+    latency_ms: dict[str, float] = field(repr=False)
+    """For a picture, after warm-up: "decode_p50" to "total_p99"."""
+    notes: list[str] = field(repr=False)
+    warnings: list[str]
+    result: Result | None
+    """The scores, if there was a truth."""
+    summary: str = field(repr=False)
+
+    def __str__(self) -> str:
+        return self.summary if self.result is None else f"{self.summary}\n{self.result}"
+
+
+def _settings(**values: object) -> runtime.Settings:
+    settings = runtime.Settings()
+    for name, value in values.items():
+        try:
+            if value is not None:
+                setattr(settings, name, value)
+        except TypeError:
+            raise Error(f"{value!r} is not a valid value for the option {name}") from None
+    return settings
+
+
+def _model_config(
+    given: StrPath | Mapping[str, Any] | None, classes: StrPath | None, has_truth: bool
+) -> runtime.ModelConfig:
+    config = runtime.ModelConfig()
+    try:
+        if isinstance(given, Mapping):
+            config.fill_from(json.dumps(dict(given)))
+        elif given is not None:
+            config.fill_from(Path(given).read_bytes())
+    except (Error, OSError, TypeError) as error:
+        source = "model_config" if isinstance(given, Mapping) else given
+        raise Error(f"{source}: {getattr(error, 'strerror', error)}") from None
+    if classes is not None:
+        # Beside a truth, the list may be meant for its labels, so the model's own names stand.
+        config.fallback_classes = Path(classes).read_text("utf-8-sig").strip().splitlines()
+        if not has_truth and config.classes is None:
+            config.classes = config.fallback_classes
+    return config
+
+
+def _backend(model: object, device: str | None, threads: int, model_id: str) -> runtime.Backend:
+    from detmetrics.runtime.callables import open_callable
+    from detmetrics.runtime.onnx_backend import open_onnx
+
+    if isinstance(model, str | os.PathLike):
+        return open_onnx(os.fspath(model), device or "cpu", threads)
+    if callable(model):
+        return open_callable(model, device, model_id)
+    raise TypeError(f"expected a path or a callable as the model, not a {type(model).__name__}")
+
+
+def _score(truth: StrPath, output: StrPath, options: FileOptions) -> Result:
+    try:
+        return evaluate(truth, output, **options)
+    except Error as error:
+        raise Error(
+            f"{error}\nThe detections are saved: score {output} with 'detmetrics evaluate'"
+        ) from None
+
+
+def run(
+    model: StrPath | Callable[..., Any],
+    inputs: StrPath | Sequence[StrPath],
+    output: StrPath,
+    *,
+    truth: StrPath | None = None,
+    device: str | None = None,
+    tile: int | None = None,
+    overlap: float | None = None,
+    min_score: float | None = None,
+    nms_iou: float | None = None,
+    only: str | int | Sequence[str | int] | None = None,
+    batch: int | None = None,
+    model_config: StrPath | Mapping[str, Any] | None = None,
+    model_id: str = "",
+    restart: bool = False,
+    quiet: bool = False,
+    **options: Unpack[FileOptions],
+) -> Run:
+    """Runs a model on pictures, writes a COCO file, and scores it if there is a truth.
+
+    An interrupted run resumes when it is called again in the same way.
+
+    Args:
+        model: An ONNX file, hf://owner/repo/file.onnx, a PyTorch module, or a function from a
+            float32 array [batch, 3, height, width] to the model's raw outputs.
+        inputs: Pictures, or folders of them.
+        device: "cpu", "cuda" or "tensorrt". A PyTorch module is moved there, or else left as it is.
+        tile: The side of a tile, or 0 for none. By default only very large frames are tiled.
+        overlap: The share of a tile that the next one repeats. The default is 0.2.
+        min_score: The lowest score that is kept. The default is 0.01.
+        nms_iou: The IoU above which the weaker of two boxes goes. The default is 0.5.
+        only: The classes to keep, by name or number.
+        batch: Pictures or tiles in a forward pass.
+        model_config: A model file, or its fields, for what cannot be read from the model.
+        model_id: Names a function's weights. Without it, a function's run cannot resume.
+        restart: Discards an interrupted run.
+        quiet: Prints no progress, notes or warnings.
+        options: As for `evaluate`.
+
+    Raises:
+        Error: The model, the input or an option is bad, or the device is missing.
+    """
+    from detmetrics.runtime.pictures import mosaics_allowed, read_picture
+
+    sources = [inputs] if isinstance(inputs, str | os.PathLike) else list(inputs)
+    read = [model, truth, model_config, options.get("classes"), options.get("conditions"), *sources]
+    check_destinations(
+        [os.fspath(output)],
+        [os.fspath(each) for each in read if isinstance(each, str | os.PathLike)],
+    )
+    files = runtime.PictureFiles(sources)
+    if truth is not None and len(sources) == 1 and Path(sources[0]).is_dir():
+        options["images"] = options.get("images") or sources[0]
+    scoring, reading = native_options(options)
+    idle = [name for name, value in options.items() if value and name not in ("classes", "threads")]
+    if truth is None and idle:
+        raise Error(f"the option {idle[0]} is for scoring, which needs a truth")
+    names = [only] if isinstance(only, str | int) else only or []
+    settings = _settings(
+        tile=tile,
+        overlap=overlap,
+        min_score=min_score,
+        nms_iou=nms_iou,
+        batch=batch,
+        only=[str(name) for name in names],
+        map=scoring.map,
+    )
+    config = _model_config(model_config, options.get("classes"), truth is not None)
+    tqdm = require("tqdm").tqdm
+    detector = runtime.Detector(
+        _backend(model, device, scoring.threads, model_id), settings, config
+    )
+    advice = detector.warnings
+    if truth is not None:
+        advice += runtime.check_against(
+            truth, reading, detector, files, scoring.class_agnostic, bool(scoring.where)
+        )
+
+    said: dict[str, list[str]] = {"note": [], "warning": []}
+    bar = tqdm(total=len(files), unit=" pictures", leave=False, disable=quiet or None)
+
+    def say(kind: str, *messages: str) -> None:
+        said[kind] += messages
+        for message in () if quiet else messages:
+            bar.clear()
+            complain(kind, message)
+
+    with bar, mosaics_allowed():
+        say("warning", *advice)
+        summary = runtime.run(
+            detector,
+            files,
+            read_picture,
+            output,
+            restart,
+            scoring.threads,
+            lambda done: bar.update(done - bar.n),
+            lambda fact: say("note", fact),
+        )
+    say("warning", *summary.warnings)
+    return Run(
+        Path(output),
+        summary.pictures,
+        summary.detections,
+        summary.failed,
+        summary.tiled,
+        summary.resumed,
+        summary.latency_ms,
+        said["note"],
+        said["warning"],
+        None if truth is None else _score(truth, output, options),
+        summary.to_text(),
+    )
