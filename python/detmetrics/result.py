@@ -6,6 +6,8 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from detmetrics import _core
+from detmetrics._core import gate
+from detmetrics.intervals import RESAMPLES, Intervals, resampling
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -71,6 +73,16 @@ class Result:
     def matches(self) -> dict[str, NDArray[Any]]:
         """Every hit, miss, false alarm and ignored detection, as columns for a data frame."""
         return self._native.matches()
+
+    def intervals(
+        self, *, group_by: str | None = None, resamples: int = RESAMPLES, seed: int = 0
+    ) -> Intervals:
+        """A 95% interval for every figure. The images of each `group_by` are resampled together."""
+        return Intervals(self._native, resampling(group_by, resamples, seed))
+
+    def to_baseline(self) -> str:
+        """The text of a file that `compare` takes in place of this model's detections."""
+        return gate.to_baseline(self._native)
 
     def to_dict(self) -> dict[str, Any]:
         """What `to_json` holds."""

@@ -9,11 +9,22 @@ exit codes: 0 done, 2 bad input or usage
 """
 
 import argparse
+from collections.abc import Callable
+from typing import Any
 
 from detmetrics.cli.output import check_destinations, complain, write_reports
 from detmetrics.cli.scoring import add_scoring_options, scoring_options
 from detmetrics.files import evaluate
+from detmetrics.intervals import RESAMPLES
 from detmetrics.result import Result
+
+_OUTPUTS = {
+    "json": "every figure",
+    "csv": "every figure, with a row for each stratum and class",
+    "matches": "a CSV of every hit, miss and false alarm",
+    "curves": "a CSV of precision, recall and F1 at every score",
+    "save_baseline": "a compact file that compare takes in place of these detections",
+}
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -30,21 +41,43 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add_result_options(parser)
 
 
+def add_resampling_options(parser: argparse.ArgumentParser) -> Callable[..., object]:
+    add = parser.add_argument_group("uncertainty").add_argument
+    add("--group-by", metavar="COLUMN", help="resample whole sites or sequences, not single images")
+    add("--resamples", type=int, metavar="N", help=f"default {RESAMPLES}")
+    add("--seed", type=int, metavar="N", help="default 0")
+    return add
+
+
+def resampling_options(arguments: argparse.Namespace) -> dict[str, Any]:
+    """The keywords that were given."""
+    given = {name: getattr(arguments, name) for name in ("group_by", "resamples", "seed")}
+    return {name: value for name, value in given.items() if value is not None}
+
+
 def add_result_options(parser: argparse.ArgumentParser) -> None:
+    add = add_resampling_options(parser)
+    add("--intervals", action="store_true", help="add 95%% intervals to the tables and the JSON")
     add = parser.add_argument_group("outputs (- is stdout, in place of the tables)").add_argument
-    add("--json", metavar="FILE", help="every figure")
-    add("--csv", metavar="FILE", help="every figure, with a row for each stratum and class")
-    add("--matches", metavar="FILE", help="a CSV of every hit, miss and false alarm")
-    add("--curves", metavar="FILE", help="a CSV of precision, recall and F1 at every score")
+    for name, summary in _OUTPUTS.items():
+        add(f"--{name.replace('_', '-')}", metavar="FILE", help=summary)
 
 
 def result_destinations(arguments: argparse.Namespace) -> list[str | None]:
-    return [arguments.json, arguments.csv, arguments.matches, arguments.curves]
+    return [getattr(arguments, name) for name in _OUTPUTS]
 
 
 def show_result(result: Result, arguments: argparse.Namespace) -> None:
-    reports = [result.to_json, result.to_csv, result.matches_csv, result.curves_csv]
-    write_reports(dict(zip(result_destinations(arguments), reports, strict=True)), result.__str__)
+    resampling = resampling_options(arguments)
+    intervals = result.intervals(**resampling) if arguments.intervals or resampling else None
+    reports = {
+        arguments.json: (intervals or result).to_json,
+        arguments.csv: result.to_csv,
+        arguments.matches: result.matches_csv,
+        arguments.curves: result.curves_csv,
+        arguments.save_baseline: result.to_baseline,
+    }
+    write_reports(reports, lambda: f"{result}{intervals or ''}")
     for warning in result.warnings:
         complain("warning", warning)
 

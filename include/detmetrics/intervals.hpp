@@ -1,0 +1,80 @@
+// A 95% interval for every figure of one result, in every class and stratum.
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "detmetrics/analysis/bootstrap.hpp"
+#include "detmetrics/analysis/uncertainty.hpp"
+#include "detmetrics/result.hpp"
+
+namespace detmetrics {
+
+/// By the name of the figure. The sizes of the test set are not estimates, and are left out.
+using FigureIntervals = Named<std::optional<Interval>>;
+
+struct BreakdownIntervals {
+    FigureIntervals overall{};
+    Named<FigureIntervals> classes{};
+};
+
+/// Laid out as the Result is.
+struct Intervals : BreakdownIntervals {
+    Named<Named<BreakdownIntervals>> strata{};
+    Resampling resampling{};
+    Index groups = 0;  ///< The images, or the groups of them, that were resampled.
+};
+
+inline Matched matched(const Result& result) {
+    const Evaluation& evaluation = *result.evaluation;
+    return {evaluation.matcher(), evaluation.matches(), evaluation.outcomes()};
+}
+
+/// The intervals of the classes that `figures` lists, and of all together.
+inline BreakdownIntervals intervals_of(const Breakdown& figures, std::span<Evidence> model) {
+    BreakdownIntervals result;
+    resample_classes(
+        model, figures.classes.names(),
+        [](const ClassChoice& /*name*/) {
+            return Needs{.counts = true, .curves = true, .best_f1 = true};
+        },
+        [&](const ClassChoice& name, const Resampled& resampled) {
+            FigureIntervals& bounds =
+                name ? result.classes.emplace_back(*name, FigureIntervals()).second
+                     : result.overall;
+            for (const Statistic& statistic : statistics) {
+                if (statistic.form == Statistic::Form::given) continue;
+                bounds.emplace_back(statistic.name,
+                                    interval_of(statistic, model[0], name, resampled[0]));
+            }
+        });
+    return result;
+}
+
+/// A score threshold that a rule chose is held where it is.
+inline Intervals intervals(const Result& result, const Resampling& resampling = {}) {
+    const Resamples resamples(result.data(), resampling);
+    const Bootstrap bootstrap{
+        {matched(result)}, result.settings.size_edges, resamples, result.settings.threads};
+    Intervals all;
+    all.resampling = resampling;
+    all.groups = resamples.groups();
+    bootstrap.for_each_stratum("", [&](const std::string&, Index, std::span<Evidence> model) {
+        static_cast<BreakdownIntervals&>(all) = intervals_of(result, model);
+    });
+    for (const auto& entry : result.strata) {
+        Named<BreakdownIntervals> levels;
+        levels.resize(entry.second.size());
+        bootstrap.for_each_stratum(
+            entry.first, [&](const std::string& level, Index place, std::span<Evidence> model) {
+                levels[place] = {level, intervals_of(entry.second[place].second, model)};
+            });
+        all.strata.emplace_back(entry.first, std::move(levels));
+    }
+    return all;
+}
+
+}  // namespace detmetrics

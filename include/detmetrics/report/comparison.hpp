@@ -1,0 +1,34 @@
+// A comparison, and one model's intervals, for people and for CI systems. See docs/gate.md.
+#pragma once
+
+#include <string>
+
+#include "detmetrics/comparison.hpp"
+#include "detmetrics/intervals.hpp"
+
+namespace detmetrics::report {
+
+std::string comparison_text(const Comparison& comparison);
+
+/// The "detmetrics.comparison" format.
+std::string comparison_json(const Comparison& comparison);
+
+/// A row for each check.
+std::string comparison_csv(const Comparison& comparison);
+
+/// Short enough for a comment on a pull request.
+std::string comparison_markdown(const Comparison& comparison);
+
+/// A test case for each check. An inconclusive one is skipped, or failed if the gate is strict.
+std::string comparison_junit(const Comparison& comparison);
+
+/// A row for each newly missed truth and each new false alarm.
+std::string changes_csv(const Comparison& comparison);
+
+/// The main figures of each class and stratum, with their intervals.
+std::string intervals_text(const Result& result, const Intervals& intervals);
+
+/// The "detmetrics.result" format, with its "intervals".
+std::string intervals_json(const Result& result, const Intervals& intervals);
+
+}  // namespace detmetrics::report

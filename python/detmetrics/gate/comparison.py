@@ -1,0 +1,83 @@
+"""What a comparison gives."""
+
+from __future__ import annotations
+
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, Literal
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from detmetrics._core import gate
+    from detmetrics.result import Result
+
+
+class Comparison:
+    """The verdict on some candidates, and the checks behind it. `print` shows them as tables."""
+
+    def __init__(self, native: gate.Comparison, results: dict[str, Result]) -> None:
+        self._native = native
+        self.results = results
+        """Each model's result by its name, the baseline first."""
+
+    @property
+    def verdict(self) -> Literal["pass", "fail", "inconclusive"]:
+        """The worst of the checks."""
+        return self._native.verdict
+
+    @property
+    def exit_code(self) -> int:
+        """0 to go ahead, 1 if the gate failed, 3 if it is strict and inconclusive."""
+        return self._native.exit_code
+
+    @property
+    def warnings(self) -> list[str]:
+        return self._native.warnings
+
+    @cached_property
+    def checks(self) -> list[dict[str, Any]]:
+        """Each has `metric`, `class`, `stratum`, `difference`, `interval`, `verdict` and more."""
+        return list(self.to_dict()["checks"])
+
+    @cached_property
+    def slices(self) -> list[dict[str, Any]]:
+        """What the search found significantly worse, surest first, in the form of checks."""
+        return list(self.to_dict()["slices"])
+
+    def to_dict(self) -> dict[str, Any]:
+        """What `to_json` holds."""
+        import json
+
+        document: dict[str, Any] = json.loads(self.to_json())
+        return document
+
+    def to_frame(self) -> pd.DataFrame:
+        """A pandas frame with a row for each check."""
+        import pandas as pd
+
+        return pd.DataFrame(self.checks)
+
+    def to_json(self) -> str:
+        return self._native.to_json()
+
+    def to_csv(self) -> str:
+        """A row for each check."""
+        return self._native.to_csv()
+
+    def to_markdown(self) -> str:
+        """A comment for a pull request."""
+        return self._native.to_markdown()
+
+    def to_junit(self) -> str:
+        """JUnit XML, with a test case for each check."""
+        return self._native.to_junit()
+
+    def changes_csv(self) -> str:
+        """A row for each newly missed truth and each new false alarm."""
+        return self._native.changes_csv()
+
+    def __str__(self) -> str:
+        return self._native.to_text()
+
+    def __repr__(self) -> str:
+        return f"<detmetrics.Comparison of {', '.join(self.results)}: {self.verdict}>"

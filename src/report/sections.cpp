@@ -1,0 +1,68 @@
+#include "report/sections.hpp"
+
+#include <algorithm>
+#include <cctype>
+
+#include "detmetrics/core/text.hpp"
+#include "report/text_table.hpp"
+
+namespace detmetrics::report {
+
+void Section::shorten(std::size_t most) {
+    if (rows.size() <= most + 1) return;
+    note = concat(trimmed(concat("... and ", rows.size() - most - 1, " more. ", note)));
+    rows.resize(most + 1);
+}
+
+void Section::drop_empty_columns() {
+    for (std::size_t column = rows[0].size(); column-- > 0;) {
+        const auto filled = [&](const Row& row) { return !row[column].empty(); };
+        if (std::any_of(rows.begin() + 1, rows.end(), filled)) continue;
+        for (Row& row : rows) row.erase(row.begin() + static_cast<std::ptrdiff_t>(column));
+        if (column < left) --left;
+    }
+}
+
+std::string sections_text(const std::vector<Section>& sections) {
+    std::string text;
+    for (const Section& section : sections) {
+        if (section.rows.size() < 2) continue;
+        text +=
+            concat('\n', printable(section.title), '\n', text_table(section.rows, section.left));
+        if (!section.note.empty()) text += section.note + '\n';
+    }
+    return text;
+}
+
+std::string markdown_text(std::string_view text) {
+    const auto plain = [](unsigned char c) {
+        return std::isalnum(c) != 0 ||
+               std::string_view(" .,=+-%()").find(static_cast<char>(c)) != not_found;
+    };
+    if (std::ranges::all_of(text, plain) && text.find("www.") == not_found)
+        return std::string(text);
+    std::string fence = "`";
+    while (text.find(fence) != not_found) fence += '`';
+    std::string code;
+    for (const char c : printable(text)) code += c == '|' ? "\\|" : std::string(1, c);
+    return concat(fence, ' ', code, ' ', fence);
+}
+
+std::string sections_markdown(const std::vector<Section>& sections) {
+    std::string text;
+    for (const Section& section : sections) {
+        if (section.rows.size() < 2) continue;
+        text += concat("\n**", section.title, "**\n\n");
+        for (const Section::Row& row : section.rows) {
+            for (const std::string& cell : row) text += concat("| ", markdown_text(cell), ' ');
+            text += "|\n";
+            if (&row != section.rows.data()) continue;
+            for (std::size_t i = 0; i < row.size(); ++i) text += i < section.left ? "|---" : "|--:";
+            text += "|\n";
+        }
+        if (!section.note.empty()) text += concat('\n', section.note, '\n');
+    }
+    return text;
+}
+
+}  // namespace detmetrics::report
