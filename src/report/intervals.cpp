@@ -61,6 +61,9 @@ std::string intervals_text(const Result& result, const Intervals& intervals) {
                   "empty frames alarmed"}}};
     const auto add = [&](const std::string& name, const Metrics& metrics,
                          const FigureIntervals& bounds) {
+        if (metrics.truths + metrics.detections == 0 && metrics.images == result.overall.images &&
+            &metrics != &result.overall)
+            return;
         Section::Row& row = section.rows.emplace_back(1, name);
         for (const std::string_view figure : figures) {
             const Figure value = find_statistic(figure)->value(metrics);
@@ -73,8 +76,7 @@ std::string intervals_text(const Result& result, const Intervals& intervals) {
     add("(all)", result.overall, intervals.overall);
     for (std::size_t i = 0; result.classes.size() > 1 && i < result.classes.size(); ++i) {
         const auto& [name, metrics] = result.classes[i];
-        if (metrics.truths + metrics.detections > 0)
-            add(name, metrics, intervals.classes[i].second);
+        add(name, metrics, intervals.classes[i].second);
     }
     for (const auto& [by, levels] : result.strata) {
         for (std::size_t i = 0; i < levels.size(); ++i)

@@ -55,6 +55,29 @@ public:
                      std::ranges::all_of(gaps, [](double gap) { return gap == 0; });
     }
 
+    /// Three sites say too little of their own variance to show any drop. So where the `levels` of
+    /// an axis share the `units` out between them, one with few pools its variance per trial with
+    /// the others', as in an analysis of variance, but never so as to lower it.
+    static void pool_variance(std::span<Contrast* const> levels, Index units) {
+        constexpr double few = 5;
+        double spanned = 0;
+        double freedom = 0;
+        double squares = 0;
+        for (const Contrast* level : levels) {
+            spanned += level->spread_->units;
+            freedom += level->spread_->freedom;
+            squares += level->spread_->freedom * level->spread_->variance * level->trials_;
+        }
+        if (spanned > units + 1e-6) return;
+        for (Contrast* level : levels) {
+            Spread& spread = *level->spread_;
+            if (spread.freedom == 0 || spread.freedom >= few || 2 * spread.freedom > freedom)
+                continue;
+            spread.variance = std::max(spread.variance, squares / freedom / level->trials_);
+            spread.freedom = std::min(freedom, 2 * few);
+        }
+    }
+
     /// The two models did the very same here, so there is nothing to be unsure of.
     [[nodiscard]] bool unchanged() const { return unchanged_; }
 

@@ -5,6 +5,7 @@
 #include <map>
 #include <span>
 #include <string>
+#include <tuple>
 #include <utility>
 #include <vector>
 
@@ -53,6 +54,7 @@ public:
                     throw unknown(concat("level of ", by), rule.level(), levels);
             }
         }
+        if (!screen) pool_variances(pair.resamples.units());
     }
 
     [[nodiscard]] std::size_t screened_out() const { return screened_out_; }
@@ -63,6 +65,16 @@ public:
     }
 
 private:
+    void pool_variances(Index units) {
+        std::map<std::tuple<Index, std::string, std::string>, std::vector<Contrast*>> levels;
+        for (auto& [key, check] : checks_) {
+            if (check.contrast)
+                levels[{key.first, check.rule.metric, check.rule.class_name}].push_back(
+                    &*check.contrast);
+        }
+        for (const auto& entry : levels) Contrast::pool_variance(entry.second, units);
+    }
+
     void measure(const std::string& by, const std::string& level, Index place,
                  std::span<Evidence> models) {
         std::map<ClassChoice, std::pair<Needs, std::vector<Contrast*>>> pending;
