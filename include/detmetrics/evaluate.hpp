@@ -2,6 +2,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <utility>
@@ -13,6 +14,7 @@
 #include "detmetrics/analysis/traps.hpp"
 #include "detmetrics/options.hpp"
 #include "detmetrics/result.hpp"
+#include "detmetrics/sound.hpp"
 
 namespace detmetrics {
 
@@ -46,13 +48,15 @@ inline void require_matchable(const Dataset& data, const Rules& rules) {
 /// Scores a dataset. Pass it with std::move to save the copy.
 inline Result evaluate(Dataset data, const Options& options = {}) {
     Rules rules = rules_of(options);
+    Result result;
+    std::optional<ScoreRule> score = options.score;
+    if (data.is_sound()) result.song_sweep = prepare_sound(data, options, score, select);
     select(data, options);
     require_matchable(data, rules);
 
-    Result result;
     result.settings = options;
-    result.evaluation = std::make_shared<Evaluation>(std::move(data), std::move(rules),
-                                                     options.score, options.threads);
+    result.evaluation =
+        std::make_shared<Evaluation>(std::move(data), std::move(rules), score, options.threads);
     const Matcher& matcher = result.evaluation->matcher();
     const Matches& matches = result.evaluation->matches();
     const std::span<const Outcome> outcomes = result.evaluation->outcomes();
@@ -68,6 +72,7 @@ inline Result evaluate(Dataset data, const Options& options = {}) {
                                                         Strata(matcher, by, options.size_edges)));
     }
 
+    if (result.data().is_sound()) finish_sound(result);
     const bool scored = result.data().detections.scored();
     if (options.protocol.name == protocols::coco.name) {
         result.coco = scored ? coco_figures(matcher, outcomes, result.overall) : CocoFigures{};

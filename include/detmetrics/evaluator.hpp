@@ -1,6 +1,7 @@
 // Scores a detector as it runs, an image at a time.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <map>
 #include <optional>
@@ -14,6 +15,7 @@
 #include "detmetrics/collection.hpp"
 #include "detmetrics/evaluate.hpp"
 #include "detmetrics/geometry/shape.hpp"
+#include "detmetrics/geometry/time.hpp"
 
 namespace detmetrics {
 
@@ -83,7 +85,11 @@ public:
     /// Scores all images so far. More can be added afterwards.
     [[nodiscard]] Result compute() const { return evaluate(dataset(), options_); }
 
-    [[nodiscard]] Dataset dataset() const { return collection_.dataset(); }
+    [[nodiscard]] Dataset dataset() const {
+        Dataset data = collection_.dataset();
+        data.domain = std::min(domain_of<T>, domain_of<D>);
+        return data;
+    }
 
 private:
     Index label_of(const Label& label) {

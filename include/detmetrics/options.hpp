@@ -12,6 +12,7 @@
 #include "detmetrics/analysis/thresholds.hpp"
 #include "detmetrics/match/criterion.hpp"
 #include "detmetrics/match/protocol.hpp"
+#include "detmetrics/sound_options.hpp"
 
 namespace detmetrics {
 
@@ -34,6 +35,8 @@ struct Options {
     std::int64_t min_count = 0;                 ///< Classes with fewer truths are left out.
     bool class_agnostic = false;
 
+    SoundOptions sound{};
+
     unsigned threads = 0;  ///< 0 uses every core. It never changes a result.
 };
 
@@ -42,6 +45,7 @@ inline Rules rules_of(const Options& options) {
     const int criteria =
         (options.iou ? 1 : 0) + (options.distance ? 1 : 0) + (options.inside ? 1 : 0);
     if (criteria > 1) throw Error("give only one of iou, distance and inside");
+    options.sound.validate();
     Rules rules{.protocol = options.protocol};
     if (options.distance || options.inside) {
         const double radius = options.distance.value_or(0);

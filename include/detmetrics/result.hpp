@@ -10,6 +10,7 @@
 #include <utility>
 #include <vector>
 
+#include "detmetrics/analysis/songs.hpp"
 #include "detmetrics/analysis/thresholds.hpp"
 #include "detmetrics/analysis/tool_figures.hpp"
 #include "detmetrics/metrics/confusion.hpp"
@@ -78,6 +79,8 @@ struct Result : Breakdown {
     Named<Named<Breakdown>> strata{};  ///< By entry of `settings.by`, then by level.
     std::optional<CocoFigures> coco{};
     std::optional<UltralyticsFigures> ultralytics{};
+    std::optional<Timeline> timeline{};             ///< Of sound.
+    std::shared_ptr<const SongSweep> song_sweep{};  ///< If pieces were merged into songs.
     std::vector<std::string> warnings{};
     std::shared_ptr<const Evaluation> evaluation{};
 
@@ -87,12 +90,14 @@ struct Result : Breakdown {
     /// Precision, recall and F-beta at every score: of a class, or of all together.
     [[nodiscard]] Curve curve(std::optional<std::string_view> class_name = {},
                               double beta = 1) const {
+        if (song_sweep) return song_sweep->curve(label_of(class_name), beta);
         return evaluation->curve(label_of(class_name), beta);
     }
 
     /// The threshold that meets `rule` here, to be applied to another set.
     [[nodiscard]] Figure choose_score(const ScoreRule& rule,
                                       std::optional<std::string_view> class_name = {}) const {
+        if (song_sweep) return song_sweep->choose_score(rule, label_of(class_name));
         return evaluation->choose_score(rule, label_of(class_name));
     }
 

@@ -15,6 +15,7 @@ using WithoutGil = py::call_guard<py::gil_scoped_release>;
 
 void bind_core(py::module_& module);
 void bind_metrics(py::module_& module);
+void bind_sound(py::module_& parent);
 void bind_options(py::module_& module);
 void bind_result(py::module_& module);
 void bind_evaluator(py::module_& module);

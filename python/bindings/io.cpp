@@ -18,6 +18,8 @@ void bind_io(py::module_& parent) {
         .def_readwrite("images", &InputOptions::images)
         .def_readwrite("conditions", &InputOptions::conditions)
         .def_readwrite("conditions_csv", &InputOptions::conditions_csv)
+        .def_readwrite("uem", &InputOptions::uem)
+        .def_readwrite("duration", &InputOptions::duration)
         .def_readwrite("columns", &InputOptions::columns)
         .def_readwrite("date_order", &InputOptions::date_order);
 

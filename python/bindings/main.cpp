@@ -5,6 +5,7 @@ PYBIND11_MODULE(_core, module) {
     module.attr("__version__") = DETMETRICS_VERSION;
     bind_core(module);
     bind_metrics(module);
+    bind_sound(module);
     bind_options(module);
     bind_result(module);
     bind_evaluator(module);

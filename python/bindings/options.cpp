@@ -20,6 +20,7 @@ void bind_options(py::module_& module) {
         .def_readwrite("ignore_classes", &Options::ignore_classes)
         .def_readwrite("min_count", &Options::min_count)
         .def_readwrite("class_agnostic", &Options::class_agnostic)
+        .def_readwrite("sound", &Options::sound)
         .def_readwrite("threads", &Options::threads)
         .def_property("matching", nullptr,
                       [](Options& self, std::string_view name) {

@@ -82,6 +82,7 @@ void bind_result(py::module_& module) {
         .def_readonly("score", &Result::score)
         .def_readonly("confusion", &Result::confusion)
         .def_readonly("strata", &Result::strata)
+        .def_readonly("timeline", &Result::timeline)
         .def_readonly("coco", &Result::coco)
         .def_readonly("ultralytics", &Result::ultralytics)
         .def_property_readonly("warnings",

@@ -2,15 +2,16 @@
 
 import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import Any, Literal, TypeAlias, TypedDict
+from typing import Any, Literal, TypeAlias
 
 from detmetrics import _core
+from detmetrics.sound_options import SoundOptions
 from detmetrics.tables import DataFrame, conditions_table
 
 StrPath: TypeAlias = str | os.PathLike[str]
 
 
-class ScoringOptions(TypedDict, total=False):
+class ScoringOptions(SoundOptions, total=False):
     """How to score. None means the default."""
 
     iou: float | None
@@ -45,7 +46,7 @@ class FileOptions(ScoringOptions, total=False):
 
     truth_format: str | None
     detections_format: str | None
-    shape: Literal["box", "point"] | None
+    shape: Literal["box", "point", "time", "time-frequency"] | None
     classes: StrPath | None
     """A file of class names, for formats that have only numbers."""
     images: StrPath | None
@@ -56,6 +57,10 @@ class FileOptions(ScoringOptions, total=False):
     """The headers of a CSV file, where they are not the usual ones: {"image": "Photo"}."""
     date_order: Literal["dmy", "mdy"] | None
     """How to read a date such as 03/04/2024."""
+    uem: StrPath | None
+    """The scored time of each recording: a UEM file, or a table of names and durations."""
+    duration: float | None
+    """The seconds that every recording lasts."""
 
 
 def _texts(value: object) -> list[str]:
@@ -68,6 +73,10 @@ def _comma_separated(value: object) -> list[str]:
     return [part.strip() for text in _texts(value) for part in text.split(",")]
 
 
+def _numbers(value: object) -> list[float]:
+    return [float(text) for text in _comma_separated(value)]
+
+
 def _filters(value: object) -> list[str]:
     if isinstance(value, Mapping):
         return [f"{name}={','.join(_texts(levels))}" for name, levels in value.items()]
@@ -77,6 +86,8 @@ def _filters(value: object) -> list[str]:
 _CONVERSIONS: dict[str, Callable[[Any], object]] = {
     "by": _comma_separated,
     "size_edges": _comma_separated,
+    "duration_edges": _numbers,
+    "band_edges": _numbers,
     "where": _filters,
     "ignore_classes": _texts,
     "map": lambda names: {str(old): str(new) for old, new in dict(names).items()},
@@ -98,9 +109,13 @@ def native_options(
         if name == "conditions":
             inputs.conditions, inputs.conditions_csv = conditions_table(value)
             continue
-        target = scoring if name in ScoringOptions.__optional_keys__ else inputs
+        target: object = scoring if name in ScoringOptions.__optional_keys__ else inputs
+        if name in SoundOptions.__optional_keys__:
+            target = scoring.sound
         try:
             setattr(target, name, _CONVERSIONS[name](value) if name in _CONVERSIONS else value)
+        except _core.Error:
+            raise
         except (TypeError, ValueError):
             raise _core.Error(f"{value!r} is not a valid value for the option {name}") from None
     scoring.validate()

@@ -6,12 +6,13 @@
 #include "detmetrics/geometry/point.hpp"
 #include "io/csv_columns.hpp"
 #include "io/image_facts.hpp"
+#include "io/sound.hpp"
 
 namespace detmetrics::io {
 namespace {
 
-enum class ShapeName : std::uint8_t { box, point };
-constexpr std::array<std::string_view, 2> shape_names{"box", "point"};
+enum class ShapeName : std::uint8_t { box, point, time, time_frequency };
+constexpr std::array<std::string_view, 4> shape_names{"box", "point", "time", "time-frequency"};
 
 Annotations read_side(const std::filesystem::path& path, Side which, const InputOptions& inputs,
                       unsigned threads) {
@@ -26,6 +27,7 @@ Annotations read_side(const std::filesystem::path& path, Side which, const Input
     if (inputs.shape.empty()) return read(path, options);
     const auto wanted = parse_enum<ShapeName>("shape", inputs.shape, shape_names);
     Annotations side = read(path, options);
+    if (apply_sound_shape(side, inputs.shape)) return side;
     Objects& objects = side.objects;
     if (wanted == ShapeName::box && objects.points)
         throw Error(side.source, ": it holds points, but the shape is box");
@@ -46,6 +48,7 @@ void add_image_facts(Annotations& side, const InputOptions& inputs, unsigned thr
     OptionalColumn<std::string> taken;
     if (!pictures.empty()) taken = add_pictures(side, pictures, threads);
     side.pictures = pictures;
+    add_scored_time(side, inputs);
     if (!inputs.conditions.empty()) add_conditions(side, inputs);
     add_date_and_hour(side, taken, inputs.date_order);
 }

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "detmetrics/io/inputs.hpp"
+#include "io/sound.hpp"
 
 namespace detmetrics::io {
 namespace {
@@ -16,6 +17,8 @@ void share_image_facts(Images& images, const Images& detected, const std::vector
         const Index image = moved_to[other];
         if (image == none) continue;
         if (!images.pixels[image].known()) images.pixels.set(image, detected.pixels[other]);
+        if (images.scored_time[image].empty())
+            images.scored_time.set(image, detected.scored_time[other]);
         if (detected.state[other] == ImageState::failed &&
             images.state[image] == ImageState::complete) {
             images.state.set(image, ImageState::failed);
@@ -60,7 +63,7 @@ std::string what_was_read(const Dataset& data, const Annotations& truth,
     for (Index image = 0; image < occupied.size(); ++image) {
         if (!occupied[image] && data.images.state[image] == ImageState::complete) ++empty;
     }
-    return concat("Read ", counted(data.images.size(), "image"), " (", empty, " empty), ",
+    return concat("Read ", counted(data.images.size(), data.image_noun()), " (", empty, " empty), ",
                   counted(data.classes.size(), "class"), ", ", counted(data.truths.size(), "truth"),
                   " (", truth.format, ") and ", counted(data.detections.size(), "detection"), " (",
                   detections.format, ")");
@@ -70,11 +73,14 @@ std::string what_was_read(const Dataset& data, const Annotations& truth,
 
 Dataset join(Annotations truth, Annotations detections, const ClassMap& map, bool class_agnostic) {
     if (truth.images.size() == 0) throw Error(truth.source, ": the truth has no images");
+    const Domain domain = join_domains(truth, detections);
     const ImageJoin joined = join_images(truth, detections);
     Dataset data{.images = std::move(truth.images),
                  .truths = std::move(truth.objects),
                  .detections = std::move(detections.objects),
-                 .latency_ms = detections.latency_ms};
+                 .latency_ms = detections.latency_ms,
+                 .domain = domain,
+                 .song_gap = detections.song_gap};
     for (Index& image : data.detections.image) image = joined.images[image];
     share_image_facts(data.images, detections.images, joined.images);
     const std::string classes_by = join_classes(data, truth, detections, map, class_agnostic);
@@ -82,7 +88,7 @@ Dataset join(Annotations truth, Annotations detections, const ClassMap& map, boo
 
     data.notes.push_back(what_was_read(data, truth, detections));
     if (data.detections.size() > 0) {
-        data.notes.push_back(concat("images joined by ", joined.by,
+        data.notes.push_back(concat(data.image_noun(), "s joined by ", joined.by,
                                     classes_by.empty() ? "" : ", classes by ", classes_by));
     }
     for (const Annotations* side : {&truth, &detections}) {

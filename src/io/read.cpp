@@ -6,6 +6,7 @@
 #include "detmetrics/io/annotations.hpp"
 #include "io/class_names.hpp"
 #include "io/formats.hpp"
+#include "io/sound.hpp"
 
 namespace detmetrics::io {
 namespace {
@@ -21,10 +22,21 @@ Annotations from_one_file(const Listing& listing, const ReadOptions& options) {
 }
 
 constexpr std::array formats{
-    Format{"coco", from_one_file<read_coco>}, Format{"voc", read_voc},
-    Format{"yolo", read_text_labels},         Format{"csv", from_one_file<read_csv>},
-    Format{"text-xyxy", read_text_labels},    Format{"text-xywh", read_text_labels},
-    Format{"text-cxcywh", read_text_labels},  Format{"cvat", from_one_file<read_cvat>},
+    Format{"coco", from_one_file<read_coco>},
+    Format{"voc", read_voc},
+    Format{"yolo", read_text_labels},
+    Format{"csv", from_one_file<read_csv>},
+    Format{"text-xyxy", read_text_labels},
+    Format{"text-xywh", read_text_labels},
+    Format{"text-cxcywh", read_text_labels},
+    Format{"cvat", from_one_file<read_cvat>},
+    Format{"raven", read_sound},
+    Format{"audacity", read_sound},
+    Format{"birdnet", read_sound},
+    Format{"birdbox", read_sound},
+    Format{"soundscape", read_sound},
+    Format{"rttm", read_sound},
+    Format{"dcase", read_sound},
 };
 
 }  // namespace

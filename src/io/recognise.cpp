@@ -7,6 +7,7 @@
 #include "io/files.hpp"
 #include "io/formats.hpp"
 #include "io/names.hpp"
+#include "io/sound.hpp"
 
 namespace detmetrics::io {
 namespace {
@@ -52,6 +53,7 @@ bool has_label_rows(const Listing& listing, const std::vector<std::string>& file
 }  // namespace
 
 std::string recognise(Listing& listing, Side side) {
+    if (std::string sound = sound_format(listing); !sound.empty()) return sound;
     if (listing.single_file()) return file_format(listing.path);
     const auto xml = listing.with_extension("xml");
     const auto json = listing.with_extension("json");

@@ -3,6 +3,7 @@
 #include <array>
 
 #include "detmetrics/report/report.hpp"
+#include "report/timeline.hpp"
 
 namespace detmetrics::report {
 namespace {
@@ -78,6 +79,7 @@ std::string to_json(const Result& result) {
     json["confusion"] = confusion_json(result.confusion);
     json["strata"] = json_of(result.strata);
     for (const auto& [name, value] : result.data().latency_ms) json["latency_ms"][name] = value;
+    if (result.timeline) add_timeline(json, result);
     if (result.coco) {
         for (const Figure& figure : *result.coco) json["coco"].push_back(json_of(figure));
     }

@@ -6,6 +6,7 @@
 
 #include "detmetrics/report/report.hpp"
 #include "report/text_table.hpp"
+#include "report/timeline.hpp"
 
 namespace detmetrics::report {
 namespace {
@@ -21,6 +22,8 @@ std::string settings_line(const Result& result) {
     if (rules.measure == Measure::iou) criterion = fmt::format("IoU >= {:g}", rules.thresholds[0]);
     if (rules.measure == Measure::distance)
         criterion = fmt::format("distance <= {:g} px", rules.thresholds[0]);
+    if (result.data().is_sound())
+        criterion.insert(0, result.data().domain == Domain::time ? "time " : "time-frequency ");
     std::string detections =
         result.score ? fmt::format("score >= {}", *result.score) : "every detection";
     if (const auto& rule = result.settings.score;
@@ -85,11 +88,13 @@ std::string remarks(const Result& result) {
         text +=
             fmt::format("Best F1: {} at score >= {}.\n", figure_text(all.best_f1), *all.best_score);
     if (all.count_bias) {
-        text += fmt::format("Count per image: bias {:+.2f}, mean absolute error {}.\n",
-                            *all.count_bias, figure_text(all.count_mae, 2));
+        text +=
+            fmt::format("Count per {}: bias {:+.2f}, mean absolute error {}.\n",
+                        result.data().image_noun(), *all.count_bias, figure_text(all.count_mae, 2));
     }
     if (all.empty_images > 0)
-        text += fmt::format("Empty frames left empty: {} of {}.\n", all.empty_images_clean,
+        text += fmt::format("Empty {} left empty: {} of {}.\n",
+                            result.timeline ? "recordings" : "frames", all.empty_images_clean,
                             all.empty_images);
     if (all.found > all.tp)
         text += fmt::format("Found under any class: {} of {}.\n", all.found, all.truths);
@@ -124,8 +129,8 @@ std::string confusion_table(const Confusion& confusion) {
 }
 
 std::string strata_table(const std::string& by, const Named<Breakdown>& strata,
-                         const Columns& columns, bool with_classes) {
-    std::vector<Row> rows{columns.header({by, "images"})};
+                         const Columns& columns, bool with_classes, std::string_view noun) {
+    std::vector<Row> rows{columns.header({by, concat(noun, 's')})};
     for (const auto& [name, stratum] : strata) {
         rows.push_back(columns.values({name, concat(stratum.overall.images)}, stratum.overall));
         for (const auto& [label, metrics] : stratum.classes) {
@@ -163,7 +168,8 @@ std::string to_text(const Result& result) {
         result.classes.size() > 1 && result.classes.size() <= most_classes_shown;
     if (few_classes) text += '\n' + confusion_table(result.confusion);
     for (const auto& [by, strata] : result.strata)
-        text += '\n' + strata_table(by, strata, columns, few_classes);
+        text += '\n' + strata_table(by, strata, columns, few_classes, result.data().image_noun());
+    if (result.timeline) text += timeline_text(result);
     if (result.coco) text += coco_table(*result.coco);
     return text;
 }

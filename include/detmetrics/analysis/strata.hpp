@@ -12,6 +12,7 @@
 #include "detmetrics/analysis/axis.hpp"
 #include "detmetrics/analysis/crowding.hpp"
 #include "detmetrics/analysis/size.hpp"
+#include "detmetrics/analysis/sound_axes.hpp"
 #include "detmetrics/match/matcher.hpp"
 #include "detmetrics/metrics/summary.hpp"
 
@@ -21,6 +22,9 @@ inline constexpr Index most_strata = 10'000;
 
 inline Axis axis_named(const Matcher& matcher, std::string_view name, const SizeEdges& edges) {
     const Dataset& data = matcher.data();
+    if (is_sound_axis(data, name)) return sound_axis(data, name);
+    if (name == "size" && data.is_sound())
+        throw Error("sounds have no size to split by. Use duration or band");
     if (name == "size") return size_axis(data, matcher.rules().protocol, edges);
     if (name == "crowding") return crowding_axis(matcher);
     if (data.images.conditions.contains(name)) return factor_axis(data, name, true);

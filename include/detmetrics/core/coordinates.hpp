@@ -41,6 +41,14 @@ struct Box {
     auto operator<=>(const Box&) const = default;
 };
 
+/// Seconds from the start of a recording.
+struct TimeSpan {
+    double start = 0;
+    double end = 0;
+
+    auto operator<=>(const TimeSpan&) const = default;
+};
+
 /// No coordinate may be larger, which keeps every area and squared distance finite.
 inline constexpr double largest_coordinate = 1e15;
 

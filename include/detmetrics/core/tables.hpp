@@ -27,6 +27,9 @@ enum class ImageState : std::uint8_t {
     failed,      ///< Inference failed. Its truths are misses, and it is never a clean empty frame.
 };
 
+/// What the coordinates measure. In sound an image is a recording: see geometry/time.hpp.
+enum class Domain : std::uint8_t { picture, time, time_frequency };
+
 struct ImageSize {
     double width = 0;
     double height = 0;
@@ -40,6 +43,8 @@ struct Images {
     OptionalColumn<std::string> file{};  ///< The picture's path, if the format has that and an id.
     OptionalColumn<ImageSize> pixels{};
     OptionalColumn<ImageState> state{};
+    /// The labelled parts of a recording, in order and apart. Empty if they are not known.
+    OptionalColumn<std::vector<TimeSpan>> scored_time{};
     Factors conditions{};
 
     [[nodiscard]] Index size() const { return ids.size(); }
@@ -55,6 +60,7 @@ struct Images {
         file.set(row, other.file[other_row]);
         pixels.set(row, other.pixels[other_row]);
         state.set(row, other.state[other_row]);
+        scored_time.set(row, other.scored_time[other_row]);
         conditions.copy(row, other.conditions, other_row);
         return row;
     }
@@ -158,6 +164,13 @@ struct Dataset {
     Named<double> latency_ms{};  ///< Per image, if the detections record it: "total_p95", say.
     std::vector<std::string> notes{};     ///< What was read, and how the two sides joined.
     std::vector<std::string> warnings{};  ///< What the user should check.
+    Domain domain = Domain::picture;
+    /// If set, the detections are pieces of songs, to be merged across this many seconds.
+    std::optional<double> song_gap{};
+
+    [[nodiscard]] bool is_sound() const { return domain != Domain::picture; }
+    /// What messages call a row of `images`.
+    [[nodiscard]] std::string_view image_noun() const { return is_sound() ? "recording" : "image"; }
 };
 
 }  // namespace detmetrics

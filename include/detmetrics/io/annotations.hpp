@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <filesystem>
 #include <map>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -34,6 +35,10 @@ struct Annotations {
     Objects objects{};
     /// Coordinates are shares of the image's width and height, as in YOLO.
     bool normalised = false;
+
+    Domain domain = Domain::picture;
+    std::optional<double> song_gap{};  ///< See Dataset.
+    bool named_after_file = false;     ///< It is one file, which does not name its recording.
 
     Named<double> latency_ms{};           ///< See Dataset.
     std::vector<std::string> notes{};     ///< Facts worth a clause: "3 images have no label file".

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <filesystem>
+#include <optional>
 #include <string>
 
 #include "detmetrics/core/dictionary.hpp"
@@ -21,6 +22,8 @@ struct InputOptions {
     std::string conditions_csv{};  ///< That table's text, in which case `conditions` only names it.
     ColumnNames columns{};         ///< For CSV headers that are none of the usual ones.
     std::string date_order{};      ///< "dmy" or "mdy", for dates such as 03/04/2024.
+    std::filesystem::path uem{};   ///< The scored time, or the duration, of each recording.
+    std::optional<double> duration{};  ///< The seconds that every recording lasts.
 };
 
 /// The truth, with all that `inputs` adds to its images.

@@ -6,6 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from detmetrics._core import io as io
+from detmetrics._core import sound as sound
+from detmetrics._core.sound import SoundOptions, Timeline
 
 _Path: TypeAlias = str | os.PathLike[str]
 _Floats: TypeAlias = NDArray[np.float64]
@@ -78,6 +80,7 @@ class Options:
     by: list[str]
     size_edges: list[str]
     where: list[str]
+    sound: SoundOptions
     map: dict[str, str]
     ignore_classes: list[str]
     min_count: int
@@ -94,6 +97,7 @@ class Result(Breakdown):
     score: Final[float | None]
     confusion: Final[Confusion]
     strata: Final[dict[str, dict[str, Breakdown]]]
+    timeline: Final[Timeline | None]
     coco: Final[list[float | None] | None]
     ultralytics: Final[UltralyticsFigures | None]
     warnings: Final[list[str]]

@@ -14,5 +14,7 @@ class InputOptions:
     conditions_csv: str
     columns: dict[str, str]
     date_order: str
+    uem: _Path
+    duration: float | None
 
 def evaluate(truth: _Path, detections: _Path, options: Options, inputs: InputOptions) -> Result: ...

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from typing import cast
 
 from detmetrics import _core
+from detmetrics.cli.scoring_sound import add_sound_options
 from detmetrics.options import FileOptions
 
 
@@ -58,6 +59,7 @@ def add_scoring_options(parser: argparse.ArgumentParser) -> None:
         help="its truths mark regions in which every detection is ignored",
     )
 
+    add_sound_options(parser)
     add = add_reading_options(parser)
     formats = f"{', '.join(_core.io.FORMATS)} (default: found from the content)"
     add("--truth-format", metavar="F", help=formats)
@@ -69,7 +71,7 @@ def add_reading_options(parser: argparse.ArgumentParser) -> Callable[..., argpar
     add = parser.add_argument_group("reading").add_argument
     add("--classes", metavar="FILE", help="class names, for formats that have only numbers")
     add("--images", metavar="DIR", help="the pictures, which give image sizes and empty frames")
-    add("--shape", metavar="box|point", help="point takes detections by their centres")
+    add("--shape", metavar="SHAPE", help="box, point (detections' centres), time or time-frequency")
     add(
         "--column",
         action="append",

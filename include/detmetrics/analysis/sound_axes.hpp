@@ -1,0 +1,68 @@
+// Sounds by duration and by frequency band. Each gets its bin as an attribute, so that the band
+// outlives matching by time alone. Bins are half-open, as those of size are.
+#pragma once
+
+#include <algorithm>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "detmetrics/analysis/axis.hpp"
+#include "detmetrics/geometry/time.hpp"
+#include "detmetrics/metrics/tracks.hpp"
+
+namespace detmetrics {
+namespace detail {
+
+template <class Value>
+Factor binned(const Objects& sounds, const std::vector<double>& edges, std::string_view unit,
+              const Value& value_of) {
+    Factor bins;
+    bins.levels.intern(concat('<', edges.front(), unit));
+    for (std::size_t i = 1; i < edges.size(); ++i)
+        bins.levels.intern(concat(edges[i - 1], '-', edges[i], unit));
+    bins.levels.intern(concat(">=", edges.back(), unit));
+    for (Index row = 0; row < sounds.size(); ++row) {
+        if (const std::optional<double> value = value_of(sounds.box[row]))
+            bins.codes.set(
+                row, static_cast<Index>(std::ranges::upper_bound(edges, *value) - edges.begin()));
+    }
+    return bins;
+}
+
+}  // namespace detail
+
+/// A sound's band is that of its middle frequency.
+inline void bin_sounds(Objects& sounds, const std::vector<double>& seconds,
+                       const std::vector<double>& hertz) {
+    // A sound from 1.3 s to 2.3 s lasts a second, though the subtraction falls short.
+    sounds.attributes["duration"] =
+        detail::binned(sounds, seconds, "s", [](const Box& box) { return box.width + instant; });
+    sounds.attributes["band"] = detail::binned(sounds, hertz, "Hz", [](const Box& box) {
+        return has_frequencies(box) ? std::optional(box.centre().y) : std::nullopt;
+    });
+}
+
+/// The axis "duration" or "band" of sounds that have been through `bin_sounds`.
+inline Axis sound_axis(const Dataset& data, std::string_view name) {
+    const auto codes_of = [name](const Objects& sounds) {
+        const Factor& bins = sounds.attributes.find(name)->second;
+        std::vector<Index> codes(sounds.size());
+        for (Index row = 0; row < sounds.size(); ++row) codes[row] = bins.codes[row];
+        return codes;
+    };
+    Axis axis{.levels = data.truths.attributes.find(name)->second.levels.names(),
+              .truths = codes_of(data.truths),
+              .detections = codes_of(data.detections)};
+    axis.add_missing_level();
+    return axis;
+}
+
+inline bool is_sound_axis(const Dataset& data, std::string_view name) {
+    return data.is_sound() && (name == "duration" || name == "band") &&
+           data.truths.attributes.contains(name) && data.detections.attributes.contains(name);
+}
+
+}  // namespace detmetrics
