@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from detmetrics import _core
 from detmetrics._core import gate
+from detmetrics.diagnosis import Diagnosis
 from detmetrics.intervals import RESAMPLES, Intervals, resampling
 
 if TYPE_CHECKING:
@@ -79,6 +81,18 @@ class Result:
     ) -> Intervals:
         """A 95% interval for every figure. The images of each `group_by` are resampled together."""
         return Intervals(self._native, resampling(group_by, resamples, seed))
+
+    def diagnose(
+        self, *, count_by: str | Sequence[str] = (), alarm: int | Sequence[int] = (), top: int = 10
+    ) -> Diagnosis:
+        """Why the model fails.
+
+        Args:
+            count_by: Conditions to count by. By default date, hour and plot, where they are known.
+            alarm: Score an alarm that fires on more than this many detections in a frame.
+            top: The length of each list of the worst.
+        """
+        return Diagnosis(self._native, count_by, alarm, top)
 
     def to_baseline(self) -> str:
         """The text of a file that `compare` takes in place of this model's detections."""

@@ -8,6 +8,7 @@
 #include "detmetrics/report/comparison.hpp"
 #include "report/csv.hpp"
 #include "report/json.hpp"
+#include "report/object_json.hpp"
 
 namespace detmetrics::report {
 namespace {
@@ -47,12 +48,7 @@ Json checks_json(const std::vector<GateCheck>& checks) {
 Json changed_objects_json(const Dataset& data, const Objects& objects,
                           const std::vector<Index>& rows) {
     Json json = Json::array();
-    for (const Index row : rows) {
-        const Box& box = objects.box[row];
-        json.push_back({{"class", data.classes[objects.label[row]]},
-                        {"box", {box.x, box.y, box.width, box.height}}});
-        if (objects.scored()) json.back()["score"] = objects.score[row];
-    }
+    for (const Index row : rows) json.push_back(object_json(data, objects, row));
     return json;
 }
 

@@ -1,0 +1,91 @@
+// Why a model fails, from the matches of its result. docs/diagnosis.md defines each part.
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "detmetrics/analysis/calibration.hpp"
+#include "detmetrics/analysis/census.hpp"
+#include "detmetrics/analysis/lost_ap.hpp"
+#include "detmetrics/analysis/size_cliff.hpp"
+#include "detmetrics/analysis/worst.hpp"
+#include "detmetrics/result.hpp"
+
+namespace detmetrics {
+
+struct DiagnoseOptions {
+    /// Conditions to count by. By default date, hour, plot, site and location, where they are
+    /// known.
+    std::vector<std::string> count_by{};
+    /// An alarm fires above each of these counts. By default, a few that some frame passes.
+    std::vector<std::int64_t> alarms{};
+    std::int64_t top = 10;  ///< The length of each list of the worst.
+};
+
+struct Diagnosis {
+    Result result{};
+    LostAp errors{};
+    Named<Named<LostAp>> strata{};  ///< Laid out as the result's.
+    std::optional<Calibration> calibration{};
+    std::optional<SizeCliff> size_cliff{};
+    Worst worst{};
+    Named<Named<Census>> counts{};  ///< By condition, then by level.
+    std::vector<Alarm> alarms{};
+};
+
+inline std::vector<std::string> census_conditions(const Dataset& data,
+                                                  std::vector<std::string> asked) {
+    std::vector<std::string> known;
+    for (const auto& entry : data.images.conditions) known.push_back(entry.first);
+    for (const std::string& name : asked) {
+        if (!data.images.conditions.contains(name))
+            throw unknown("condition to count by", name, known);
+    }
+    if (!asked.empty()) return asked;
+    asked = {"date", "hour", "plot", "site", "location"};
+    std::erase_if(asked,
+                  [&](const std::string& name) { return !data.images.conditions.contains(name); });
+    return asked;
+}
+
+inline Diagnosis diagnose(const Result& result, const DiagnoseOptions& options = {}) {
+    if (options.top < 0) throw Error("top must be 0 or more, not ", options.top);
+    const Matcher& matcher = result.evaluation->matcher();
+    const Matches& matches = result.evaluation->matches();
+    const std::vector<Outcome>& outcomes = result.evaluation->outcomes();
+    const std::vector<FrameCounts> frames = frame_counts(matcher, matches);
+
+    Diagnosis diagnosis{.result = result};
+    for (const std::string& name : census_conditions(result.data(), options.count_by)) {
+        if (diagnosis.counts.find(name) == nullptr)
+            diagnosis.counts.emplace_back(name, census_by(result.data(), frames, name));
+    }
+    const std::vector<std::int64_t> usual{0, 1, 2, 5, 10, 20};
+    for (const std::int64_t over : options.alarms.empty() ? usual : options.alarms) {
+        if (over < 0) throw Error("an alarm fires above a count of 0 or more, not ", over);
+        const Alarm alarm = alarm_over(matcher, frames, over);
+        if (!options.alarms.empty() || alarm.precision || alarm.recall)
+            diagnosis.alarms.push_back(alarm);
+    }
+
+    const Faults faults(matcher, outcomes);
+    const Scope everything;
+    diagnosis.errors =
+        Mendings(matcher, faults, every_row(frames.size()), matcher.ranking().pooled, everything)
+            .lost_ap();
+    for (const std::string& by : result.strata.names()) {
+        diagnosis.strata.emplace_back(
+            by,
+            lost_ap_by_stratum(matcher, faults, Strata(matcher, by, result.settings.size_edges)));
+    }
+    diagnosis.calibration = calibration_of(matcher, outcomes);
+    diagnosis.size_cliff = size_cliff_of(matcher, matches, outcomes);
+    diagnosis.worst =
+        worst_of(matcher, matches, faults, frames, static_cast<std::size_t>(options.top));
+    return diagnosis;
+}
+
+}  // namespace detmetrics
