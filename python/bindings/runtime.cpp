@@ -40,6 +40,8 @@ public:
 
     [[nodiscard]] const rt::Signature& signature() const override { return signature_; }
 
+    void stand_in_for(std::string device) { signature_.device = std::move(device); }
+
     std::vector<rt::Tensor> forward(std::span<const rt::Tensor> inputs) override {
         return in_python([&] {
             py::list arrays;
@@ -74,6 +76,47 @@ rt::Picture as_picture(const Contiguous<std::uint8_t>& pixels) {
             held(pixels)};
 }
 
+rt::ReadPicture reading_with(const py::function& read) {
+    return [&read](const std::filesystem::path& path) {
+        return in_python([&] { return as_picture(read(path)); });
+    };
+}
+
+rt::RunOptions reporting_to(const py::function& progress, const py::function& note, bool restart,
+                            unsigned threads) {
+    return {.restart = restart,
+            .threads = threads,
+            .progress = [&](std::size_t done) { in_python([&] { progress(done); }); },
+            .note = [&](const std::string& fact) { in_python([&] { note(to_str(fact)); }); }};
+}
+
+/// Frames are pickled on their way from a cluster's workers.
+using DetectionState = std::tuple<std::array<double, 4>, float, Index>;
+using FrameState = std::tuple<int, int, std::vector<DetectionState>, std::string, std::size_t, bool,
+                              std::array<double, 4>>;
+
+FrameState state_of(const rt::Frame& frame) {
+    std::vector<DetectionState> detections;
+    for (const auto& [box, score, label] : frame.detections)
+        detections.push_back({{box.x, box.y, box.width, box.height}, score, label});
+    const auto& [decode, preprocess, inference, postprocess] = frame.timing;
+    return {frame.size.width,
+            frame.size.height,
+            detections,
+            frame.failure,
+            frame.tiles,
+            frame.capped,
+            {decode, preprocess, inference, postprocess}};
+}
+
+rt::Frame frame_from(const FrameState& state) {
+    const auto& [width, height, detections, failure, tiles, capped, ms] = state;
+    rt::Frame frame{{width, height}, {}, failure, tiles, capped, {ms[0], ms[1], ms[2], ms[3]}};
+    for (const auto& [box, score, label] : detections)
+        frame.detections.push_back({{box[0], box[1], box[2], box[3]}, score, label});
+    return frame;
+}
+
 void bind_runtime_inputs(py::module_& module) {
     py::class_<rt::Input>(module, "Input")
         .def(py::init<std::string, rt::Dimensions, bool>(), "name"_a, "shape"_a,
@@ -87,12 +130,19 @@ void bind_runtime_inputs(py::module_& module) {
                                    std::move(inputs), std::move(metadata)},
                      forward);
              }),
-             "forward"_a, "name"_a, "sha256"_a, "device"_a, "inputs"_a, "metadata"_a);
+             "forward"_a, "name"_a, "sha256"_a, "device"_a, "inputs"_a, "metadata"_a)
+        .def(
+            "stand_in_for",
+            [](rt::Backend& backend, std::string device) {
+                dynamic_cast<PythonBackend&>(backend).stand_in_for(std::move(device));
+            },
+            "device"_a);
     py::class_<rt::ModelConfig>(module, "ModelConfig")
         .def(py::init())
         .def("fill_from", &rt::ModelConfig::fill_from, "json"_a)
         .def_readwrite("fallback_classes", &rt::ModelConfig::fallback_classes)
         .def_readwrite("classes", &rt::ModelConfig::classes);
+    module.def("class_list", &rt::class_list, "path"_a);
     py::class_<rt::Settings>(module, "Settings")
         .def(py::init())
         .def_readwrite("min_score", &rt::Settings::min_score)
@@ -105,6 +155,16 @@ void bind_runtime_inputs(py::module_& module) {
     py::class_<rt::PictureFiles>(module, "PictureFiles")
         .def(py::init(&rt::find_pictures), "inputs"_a)
         .def_readonly("folder", &rt::PictureFiles::folder)
+        .def(py::init<std::filesystem::path, std::vector<std::string>>(), "folder"_a, "names"_a)
+        .def(
+            "names_between",
+            [](const rt::PictureFiles& files, std::size_t first, std::size_t end) {
+                py::list names;
+                for (std::size_t i = first; i < std::min(end, files.names.size()); ++i)
+                    names.append(py::bytes(files.names[i]));
+                return names;
+            },
+            "first"_a, "end"_a)
         .def("__len__", [](const rt::PictureFiles& files) { return files.names.size(); });
 }
 
@@ -119,7 +179,12 @@ void bind_runtime(py::module_& parent) {
         .def(py::init<std::shared_ptr<rt::Backend>, rt::Settings, const rt::ModelConfig&>(),
              "backend"_a, "settings"_a, "config"_a)
         .def_property_readonly(
+            "batch", [](const rt::Detector& detector) { return *detector.settings().batch; })
+        .def_property_readonly("fingerprint", &rt::fingerprint)
+        .def_property_readonly(
             "warnings", [](const rt::Detector& detector) { return to_strs(detector.warnings()); });
+
+    py::class_<rt::Frame>(module, "Frame").def(py::pickle(&state_of, &frame_from));
 
     py::class_<rt::Summary>(module, "Summary")
         .def_readonly("pictures", &rt::Summary::pictures)
@@ -147,16 +212,33 @@ void bind_runtime(py::module_& parent) {
            const Path& output, bool restart, unsigned threads, const py::function& progress,
            const py::function& note) {
             const py::gil_scoped_release released;
-            return rt::run(
-                detector, files,
-                [&](const Path& path) { return in_python([&] { return as_picture(read(path)); }); },
-                output,
-                {.restart = restart,
-                 .threads = threads,
-                 .progress = [&](std::size_t done) { in_python([&] { progress(done); }); },
-                 .note = [&](const std::string& fact) { in_python([&] { note(to_str(fact)); }); }});
+            return rt::run(detector, files, reading_with(read), output,
+                           reporting_to(progress, note, restart, threads));
         },
         "detector"_a, "files"_a, "read"_a, "output"_a, "restart"_a, "threads"_a, "progress"_a,
+        "note"_a);
+
+    module.def(
+        "detect_files",
+        [](rt::Detector& detector, const rt::PictureFiles& files, const py::function& read,
+           unsigned threads) {
+            const py::gil_scoped_release released;
+            return rt::detect_files(detector, files, reading_with(read), threads);
+        },
+        "detector"_a, "files"_a, "read"_a, "threads"_a);
+
+    module.def(
+        "record",
+        [](const rt::Detector& detector, const rt::PictureFiles& files, const py::function& frames,
+           const Path& output, bool restart, unsigned threads, const py::function& progress,
+           const py::function& note) {
+            const auto next = [&](std::size_t first) {
+                return frames(first).cast<std::vector<rt::Frame>>();
+            };
+            return rt::record(detector, files, next, output,
+                              reporting_to(progress, note, restart, threads));
+        },
+        "detector"_a, "files"_a, "frames"_a, "output"_a, "restart"_a, "threads"_a, "progress"_a,
         "note"_a);
 }
 

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <set>
 
+#include "io/class_names.hpp"
+
 namespace detmetrics::runtime {
 namespace {
 
@@ -41,6 +43,18 @@ std::vector<std::string> coco_classes() {
         "microwave, oven, toaster, sink, refrigerator, book, clock, vase, scissors, teddy bear, "
         "hair drier, toothbrush",
         ',');
+}
+
+std::vector<std::string> class_list(const std::filesystem::path& path) {
+    io::Annotations named{.class_ids = true};
+    io::ClassNames(path).apply(named);
+    std::vector<std::string> names(named.classes.size());
+    for (Index label = 0; label < names.size(); ++label) {
+        const Index row = named.classes.find(concat(label));
+        if (row == none) throw Error(path.string(), ": it has no name for class ", label);
+        names[label] = named.class_name(row);
+    }
+    return names;
 }
 
 std::vector<std::string> quoted_names(std::string_view literal) {

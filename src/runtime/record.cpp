@@ -47,14 +47,6 @@ fs::path replaceable(const fs::path& output, const PictureFiles& files) {
     return output;
 }
 
-Json journal_header(const Detector& detector) {
-    Json header{{"format", journal_format}, {"version", record_version}};
-    header.update(provenance(detector));
-    header["model"].erase("name");  // A model is the same one under any name.
-    header["model"]["classes"] = detector.model().classes;
-    return header;
-}
-
 std::string coco_annotations(const Frame& frame, std::size_t image, std::size_t before,
                              bool points) {
     std::string text;
@@ -90,6 +82,14 @@ Json coco_categories(const Detector& detector, std::size_t seen) {
 
 }  // namespace
 
+std::string fingerprint(const Detector& detector) {
+    Json header{{"format", journal_format}, {"version", record_version}};
+    header.update(provenance(detector));
+    header["model"].erase("name");  // A model is the same one under any name.
+    header["model"]["classes"] = detector.model().classes;
+    return one_line(header);
+}
+
 /// What the journal keeps of a picture besides its COCO records.
 struct Record::Tally {
     std::uintmax_t bytes = 0;
@@ -115,7 +115,7 @@ Record::Record(const fs::path& output, const Detector& detector, const PictureFi
     summary_.resumed = size();
     if (size() > 0) return;
     journal_.truncate(0);
-    journal_.append(one_line(journal_header(detector_)));
+    journal_.append(fingerprint(detector_));
 }
 
 Record::~Record() {
@@ -158,7 +158,7 @@ void Record::resume() {
 
 void Record::require_same_run(std::string_view header) const {
     const Json then = Json::parse(header, nullptr, false);
-    const Json now = Json::parse(one_line(journal_header(detector_)));
+    const Json now = Json::parse(fingerprint(detector_));
     const auto refusal = [&](const auto&... reason) {
         return Error(journal_.path().string(), ": cannot resume this run: ", reason..., ".\n",
                      start_again);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <deque>
 #include <future>
+#include <optional>
 #include <utility>
 
 #include "detmetrics/core/parallel.hpp"
@@ -63,8 +64,12 @@ private:
     std::deque<std::future<Decoded>> pending_;
 };
 
-/// The frames of the next pictures, up to `most` of them.
-std::vector<Frame> next_frames(Detector& detector, ReadAhead& reader, std::size_t most) {
+/// The frames of the pictures from `first` on, up to the end of a batch. Batches end at the same
+/// pictures whether or not the run was interrupted.
+std::vector<Frame> next_frames(Detector& detector, ReadAhead& reader, const PictureFiles& files,
+                               std::size_t first) {
+    const auto batch = static_cast<std::size_t>(*detector.settings().batch);
+    const std::size_t most = std::min(batch - first % batch, files.names.size() - first);
     std::vector<Decoded> waiting;
     std::vector<Picture> pictures;
     for (std::size_t pixels = 0; waiting.size() < most && pixels < most_waiting_pixels;) {
@@ -73,7 +78,8 @@ std::vector<Frame> next_frames(Detector& detector, ReadAhead& reader, std::size_
         pictures.push_back(decoded.picture);
         pixels += pixel_count({decoded.picture.width, decoded.picture.height});
     }
-    std::vector<Frame> answers = detector.detect(pictures);
+    std::vector<Frame> answers =
+        located([&] { return files.names[first]; }, [&] { return detector.detect(pictures); });
     std::vector<Frame> frames;
     auto answer = answers.begin();
     for (const Decoded& decoded : waiting) {
@@ -101,31 +107,49 @@ std::string why_tiled(const std::string& name, const Frame& frame) {
 
 }  // namespace
 
+std::vector<Frame> detect_files(Detector& detector, const PictureFiles& files,
+                                const ReadPicture& read, unsigned threads) {
+    ReadAhead reader(files, read, 0, threads);
+    std::vector<Frame> frames;
+    while (frames.size() < files.names.size()) {
+        for (Frame& frame : next_frames(detector, reader, files, frames.size()))
+            frames.push_back(std::move(frame));
+    }
+    return frames;
+}
+
 Summary run(Detector& detector, const PictureFiles& files, const ReadPicture& read,
             const std::filesystem::path& output, const RunOptions& options) {
+    std::optional<ReadAhead> reader;
+    const auto next = [&](std::size_t first) {
+        if (!reader) reader.emplace(files, read, first, options.threads);
+        return next_frames(detector, *reader, files, first);
+    };
+    return record(detector, files, next, output, options);
+}
+
+Summary record(const Detector& detector, const PictureFiles& files, const NextFrames& next,
+               const std::filesystem::path& output, const RunOptions& options) {
     const auto note = [&](const std::string& fact) {
         if (options.note) options.note(fact);
     };
-    Record record(output, detector, files, options.restart);
+    Record done(output, detector, files, options.restart);
     const std::size_t count = files.names.size();
     note(what_runs(detector));
-    if (record.size() > 0)
-        note(concat("resuming after ", record.size(), " of ", counted(count, "picture")));
+    if (done.size() > 0)
+        note(concat("resuming after ", done.size(), " of ", counted(count, "picture")));
 
-    const auto batch = static_cast<std::size_t>(*detector.settings().batch);
     bool explained = detector.settings().tile.has_value();
-    ReadAhead reader(files, read, record.size(), options.threads);
     while (true) {
-        if (options.progress) options.progress(record.size());
-        if (record.size() == count) return record.finish();
-        // Batches end at the same pictures whether or not the run was interrupted.
-        const std::size_t most = std::min(batch - record.size() % batch, count - record.size());
-        const auto frames = located([&] { return files.names[record.size()]; },
-                                    [&] { return next_frames(detector, reader, most); });
+        if (options.progress) options.progress(done.size());
+        if (done.size() == count) return done.finish();
+        const std::vector<Frame> frames = next(done.size());
+        if (frames.empty() || frames.size() > count - done.size())
+            throw Error("expected 1 to ", count - done.size(), " frames, not ", frames.size());
         for (const Frame& frame : frames) {
             if (frame.tiles > 0 && !std::exchange(explained, true))
-                note(why_tiled(files.names[record.size()], frame));
-            record.add(frame);
+                note(why_tiled(files.names[done.size()], frame));
+            done.add(frame);
         }
     }
 }

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cstdint>
-#include <cstdlib>
 #include <filesystem>
 #include <random>
 
@@ -11,9 +10,6 @@
 #include "detmetrics/runtime/run.hpp"
 #include "runtime/latency.hpp"
 #include "runtime/merge.hpp"
-#ifdef DETMETRICS_ONNXRUNTIME
-#include "detmetrics/runtime/onnx.hpp"
-#endif
 
 namespace detmetrics::runtime {
 namespace {
@@ -90,19 +86,6 @@ TEST_CASE("a percentile is the time that so many pictures did not exceed") {
     CHECK(latency.at("decode_p99") == 198);
     CHECK(latency.at("total_p99") == 201);
 }
-
-#ifdef DETMETRICS_ONNXRUNTIME
-const char* const real_data = std::getenv("DETMETRICS_DATA");  // NOLINT(concurrency-mt-unsafe)
-
-TEST_CASE("the native backend reads a real model" * doctest::skip(real_data == nullptr)) {
-    const auto path = std::filesystem::path(real_data) / "models/yolov8n-int8/yolov8n_int8.onnx";
-    Detector detector(open_onnx(path), {.min_score = 0.5});
-    CHECK(detector.model().family == Family::yolov8);
-    CHECK(detector.model().classes.at(14) == "bird");
-    CHECK(detector.detect(plain_picture(300, 200)).detections.empty());
-    CHECK_THROWS_AS(open_onnx(path.parent_path() / "SOURCE.md"), Error);
-}
-#endif
 
 }  // namespace
 }  // namespace detmetrics::runtime

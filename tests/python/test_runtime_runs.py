@@ -264,7 +264,7 @@ def test_a_file_of_classes_names_those_of_the_model(command, write):
         ("", {"label": "sparrow"}, "no class name is shared"),
         ("", {"named": False}, "does not name its classes"),
         ("", {"files": ["a.png", "b.png"]}, "1 image with no picture"),
-        ("", {"files": ["b.png"]}, "lacks 1 picture"),
+        ("", {"files": ["b.png"]}, "none of its pictures"),
         ("--overlap 20", {}, "share of a tile"),
         ("--tile 5", {}, "32 pixels or more"),
         ("--tile 99999999999", {}, "not a valid value"),

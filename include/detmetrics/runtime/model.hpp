@@ -4,6 +4,7 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <filesystem>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -112,6 +113,9 @@ struct ModelConfig {
     /// Takes from the JSON text of a model file each field that is not yet set.
     void fill_from(std::string_view json);
 };
+
+/// The names in a text file with one on each line, or in a YOLO data.yaml, by class number.
+std::vector<std::string> class_list(const std::filesystem::path& path);
 
 /// Works out the model from its metadata, and from its answer to one trial picture, which also
 /// warms it up. Throws Error, rather than guess, if that fits no family or several.

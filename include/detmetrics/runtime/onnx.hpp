@@ -1,5 +1,5 @@
-// The native ONNX Runtime backend. It exists, and DETMETRICS_ONNXRUNTIME is defined, if CMake found
-// that library when detmetrics was built.
+// The native ONNX Runtime backend. detmetrics::runtime holds it only if CMake found that library
+// when detmetrics was built: configure with -Donnxruntime_ROOT=PREFIX.
 #pragma once
 
 #include <filesystem>
@@ -7,10 +7,6 @@
 #include <string_view>
 
 #include "detmetrics/runtime/backend.hpp"
-
-#ifndef DETMETRICS_ONNXRUNTIME
-#error "detmetrics was built without ONNX Runtime. Configure it with -Donnxruntime_ROOT=PREFIX"
-#endif
 
 namespace detmetrics::runtime {
 

@@ -18,6 +18,9 @@ struct Picture {
     std::shared_ptr<const void> owner{};  ///< Keeps `pixels` alive.
 };
 
+/// Applies an EXIF orientation, from 1 to 8, for decoders that do not.
+Picture upright(const Picture& stored, int orientation);
+
 /// Decodes a file, or throws Error with the reason. It is called from several threads at once.
 using ReadPicture = std::function<Picture(const std::filesystem::path&)>;
 

@@ -40,6 +40,20 @@ struct Summary {
 Summary run(Detector& detector, const PictureFiles& files, const ReadPicture& read,
             const std::filesystem::path& output, const RunOptions& options = {});
 
+/// Gives the frames of one or more pictures, starting with the one numbered `first`.
+using NextFrames = std::function<std::vector<Frame>(std::size_t first)>;
+
+/// As `run`, for frames that a copy of `detector` finds elsewhere, as on a cluster.
+Summary record(const Detector& detector, const PictureFiles& files, const NextFrames& next,
+               const std::filesystem::path& output, const RunOptions& options = {});
+
+/// A frame for each file. Shards that start on a whole batch give what `run` would.
+std::vector<Frame> detect_files(Detector& detector, const PictureFiles& files,
+                                const ReadPicture& read, unsigned threads = 0);
+
+/// All that decides a detector's answers, as JSON: the model's hash, its classes, the settings.
+std::string fingerprint(const Detector& detector);
+
 /// The counts, and a table of the times.
 std::string to_text(const Summary& summary);
 

@@ -1,6 +1,6 @@
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
-from typing import Any, Final
+from typing import Any, Final, overload
 
 import numpy as np
 from numpy.typing import NDArray
@@ -21,6 +21,7 @@ class Backend:
         inputs: Sequence[Input],
         metadata: Mapping[str, str],
     ) -> None: ...
+    def stand_in_for(self, device: str) -> None: ...
 
 class ModelConfig:
     classes: list[str] | None
@@ -38,10 +39,18 @@ class Settings:
 
 class PictureFiles:
     folder: Final[Path]
+    @overload
     def __init__(self, inputs: Sequence[_Path]) -> None: ...
+    @overload
+    def __init__(self, folder: _Path, names: Sequence[bytes]) -> None: ...
+    def names_between(self, first: int, end: int) -> list[bytes]: ...
     def __len__(self) -> int: ...
 
+class Frame: ...
+
 class Detector:
+    batch: Final[int]
+    fingerprint: Final[str]
     warnings: Final[list[str]]
     def __init__(self, backend: Backend, settings: Settings, config: ModelConfig) -> None: ...
 
@@ -55,6 +64,7 @@ class Summary:
     warnings: Final[list[str]]
     def to_text(self) -> str: ...
 
+def class_list(path: _Path) -> list[str]: ...
 def check_against(
     truth: _Path,
     inputs: InputOptions,
@@ -63,6 +73,22 @@ def check_against(
     class_agnostic: bool,
     filtered: bool,
 ) -> list[str]: ...
+def detect_files(
+    detector: Detector,
+    files: PictureFiles,
+    read: Callable[[Path], NDArray[np.uint8]],
+    threads: int,
+) -> list[Frame]: ...
+def record(
+    detector: Detector,
+    files: PictureFiles,
+    frames: Callable[[int], list[Frame]],
+    output: _Path,
+    restart: bool,
+    threads: int,
+    progress: Callable[[int], object],
+    note: Callable[[str], object],
+) -> Summary: ...
 def run(
     detector: Detector,
     files: PictureFiles,

@@ -39,6 +39,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--only", action="append", metavar="CLASS", help="keep this class, by name or number")
     add("--batch", type=int, metavar="N", help="default: 1 on a CPU, 8 on a GPU")
     add("--model-config", metavar="FILE", help="JSON with what cannot be read from the model")
+    add("--scheduler", metavar="ADDRESS", help="of a Dask cluster, whose workers run the model")
     add("--restart", action="store_true", help="discard an interrupted run instead of resuming")
     add_scoring_options(parser)
     add_result_options(parser)
@@ -65,6 +66,7 @@ def run(arguments: argparse.Namespace) -> int:
         only=arguments.only,
         batch=arguments.batch,
         model_config=arguments.model_config,
+        client=arguments.scheduler,
         restart=arguments.restart,
         **scoring_options(arguments),
     )

@@ -11,7 +11,7 @@ from detmetrics._core import Error
 from detmetrics.runtime.extra import require
 
 MOST_PIXELS = 1_000_000_000
-_FORMATS = ["JPEG", "PNG", "TIFF", "BMP", "WEBP"]
+_FORMATS = ["JPEG", "PNG", "TIFF", "BMP", "WEBP", "GIF", "JPEG2000", "PPM", "AVIF"]
 
 
 @contextmanager
@@ -32,6 +32,8 @@ def read_picture(path: Path) -> NDArray[np.uint8]:
     try:
         if not path.is_file():
             raise Error("not a file")
+        if path.suffix.lower() == ".dng":  # Pillow would take its thumbnail for the picture.
+            raise Error("a raw photograph must be developed first")
         with Image.open(path, formats=_FORMATS) as image:
             if image.width * image.height > MOST_PIXELS:
                 raise Error(f"{image.width}x{image.height} is over {MOST_PIXELS:,} pixels")

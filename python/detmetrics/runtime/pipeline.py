@@ -1,9 +1,9 @@
 """From a model and pictures to a file of detections, and to scores."""
 
-import json
 import os
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import Any, Unpack
 
@@ -13,6 +13,7 @@ from detmetrics.files import evaluate
 from detmetrics.options import FileOptions, StrPath, native_options
 from detmetrics.result import Result
 from detmetrics.runtime.extra import require
+from detmetrics.runtime.models import ModelSpec
 
 
 @dataclass(frozen=True)
@@ -38,46 +39,8 @@ class Run:
         return self.summary if self.result is None else f"{self.summary}\n{self.result}"
 
 
-def _settings(**values: object) -> runtime.Settings:
-    settings = runtime.Settings()
-    for name, value in values.items():
-        try:
-            if value is not None:
-                setattr(settings, name, value)
-        except TypeError:
-            raise Error(f"{value!r} is not a valid value for the option {name}") from None
-    return settings
-
-
-def _model_config(
-    given: StrPath | Mapping[str, Any] | None, classes: StrPath | None, has_truth: bool
-) -> runtime.ModelConfig:
-    config = runtime.ModelConfig()
-    try:
-        if isinstance(given, Mapping):
-            config.fill_from(json.dumps(dict(given)))
-        elif given is not None:
-            config.fill_from(Path(given).read_bytes())
-    except (Error, OSError, TypeError) as error:
-        source = "model_config" if isinstance(given, Mapping) else given
-        raise Error(f"{source}: {getattr(error, 'strerror', error)}") from None
-    if classes is not None:
-        # Beside a truth, the list may be meant for its labels, so the model's own names stand.
-        config.fallback_classes = Path(classes).read_text("utf-8-sig").strip().splitlines()
-        if not has_truth and config.classes is None:
-            config.classes = config.fallback_classes
-    return config
-
-
-def _backend(model: object, device: str | None, threads: int, model_id: str) -> runtime.Backend:
-    from detmetrics.runtime.callables import open_callable
-    from detmetrics.runtime.onnx_backend import open_onnx
-
-    if isinstance(model, str | os.PathLike):
-        return open_onnx(os.fspath(model), device or "cpu", threads)
-    if callable(model):
-        return open_callable(model, device, model_id)
-    raise TypeError(f"expected a path or a callable as the model, not a {type(model).__name__}")
+def _is_given(value: object) -> bool:
+    return value is not None and not (isinstance(value, bool | dict | list) and not value)
 
 
 def _score(truth: StrPath, output: StrPath, options: FileOptions) -> Result:
@@ -104,6 +67,7 @@ def run(
     batch: int | None = None,
     model_config: StrPath | Mapping[str, Any] | None = None,
     model_id: str = "",
+    client: Any = None,
     restart: bool = False,
     quiet: bool = False,
     **options: Unpack[FileOptions],
@@ -125,6 +89,8 @@ def run(
         batch: Pictures or tiles in a forward pass.
         model_config: A model file, or its fields, for what cannot be read from the model.
         model_id: Names a function's weights. Without it, a function's run cannot resume.
+        client: A Dask client, or its scheduler's address. Its workers run the model, and must see
+            the model and the pictures at the same paths. The output is the same.
         restart: Discards an interrupted run.
         quiet: Prints no progress, notes or warnings.
         options: As for `evaluate`.
@@ -133,6 +99,7 @@ def run(
         Error: The model, the input or an option is bad, or the device is missing.
     """
     from detmetrics.runtime.pictures import mosaics_allowed, read_picture
+    from detmetrics.runtime.shards import shards
 
     sources = [inputs] if isinstance(inputs, str | os.PathLike) else list(inputs)
     read = [model, truth, model_config, options.get("classes"), options.get("conditions"), *sources]
@@ -144,24 +111,35 @@ def run(
     if truth is not None and len(sources) == 1 and Path(sources[0]).is_dir():
         options["images"] = options.get("images") or sources[0]
     scoring, reading = native_options(options)
-    idle = [name for name, value in options.items() if value and name not in ("classes", "threads")]
+    idle = [
+        name
+        for name, value in options.items()
+        if _is_given(value) and name not in ("classes", "threads")
+    ]
     if truth is None and idle:
         raise Error(f"the option {idle[0]} is for scoring, which needs a truth")
     names = [only] if isinstance(only, str | int) else only or []
-    settings = _settings(
-        tile=tile,
-        overlap=overlap,
-        min_score=min_score,
-        nms_iou=nms_iou,
-        batch=batch,
-        only=[str(name) for name in names],
-        map=scoring.map,
+    settings = {
+        "tile": tile,
+        "overlap": overlap,
+        "min_score": min_score,
+        "nms_iou": nms_iou,
+        "batch": batch,
+        "only": [str(name) for name in names],
+        "map": scoring.map,
+    }
+    spec = ModelSpec(
+        model,
+        device,
+        scoring.threads,
+        model_id,
+        model_config,
+        options.get("classes"),
+        truth is not None,
+        settings,
     )
-    config = _model_config(model_config, options.get("classes"), truth is not None)
     tqdm = require("tqdm").tqdm
-    detector = runtime.Detector(
-        _backend(model, device, scoring.threads, model_id), settings, config
-    )
+    detector = spec.open(stand_in=client is not None)
     advice = detector.warnings
     if truth is not None:
         advice += runtime.check_against(
@@ -177,18 +155,17 @@ def run(
             bar.clear()
             complain(kind, message)
 
+    def advance(done: int) -> None:
+        bar.update(done - bar.n)
+
+    how = output, restart, scoring.threads, advance, partial(say, "note")
     with bar, mosaics_allowed():
         say("warning", *advice)
-        summary = runtime.run(
-            detector,
-            files,
-            read_picture,
-            output,
-            restart,
-            scoring.threads,
-            lambda done: bar.update(done - bar.n),
-            lambda fact: say("note", fact),
-        )
+        if client is None:
+            summary = runtime.run(detector, files, read_picture, *how)
+        else:
+            with shards(client, spec, detector, files) as frames:
+                summary = runtime.record(detector, files, frames, *how)
     say("warning", *summary.warnings)
     return Run(
         Path(output),
