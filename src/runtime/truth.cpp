@@ -15,11 +15,11 @@ void check_pictures(const io::Annotations& truth, const PictureFiles& files, boo
                     ": its images have no file names, so they cannot be told among the pictures");
     }
     io::ImageFinder finder(images);
-    std::vector<bool> covered(images.size());
+    std::vector<bool> pictured(images.size());
     std::vector<std::string_view> strays;
     for (const std::string& name : files.names) {
         const Index image = finder.find(name).image;
-        if (image != none) covered[image] = true;
+        if (image != none) pictured[image] = true;
         if (image == none && truth.lists_images) strays.emplace_back(name);
     }
     if (!strays.empty()) {
@@ -29,7 +29,7 @@ void check_pictures(const io::Annotations& truth, const PictureFiles& files, boo
     }
     std::vector<std::string_view> absent;
     for (Index image = 0; image < images.size() && !filtered; ++image) {
-        if (!covered[image] && images.state[image] == ImageState::complete)
+        if (!pictured[image] && images.state[image] == ImageState::complete)
             absent.emplace_back(images.name(image));
     }
     if (!absent.empty()) {
