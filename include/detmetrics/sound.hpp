@@ -59,6 +59,7 @@ inline std::shared_ptr<const SongSweep> prepare_sound(Dataset& data, const Optio
     const Rules rules = rules_of(options);
     const SoundOptions& sound = options.sound;
     detail::require_sound_rules(rules);
+    if (std::exchange(data.sounds_settled, true)) return nullptr;
     data.in_pixels = false;
     detail::drop_unscored_sounds(data);
     detail::settle_sounds(data.truths, data.domain, sound);

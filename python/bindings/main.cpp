@@ -11,6 +11,7 @@ PYBIND11_MODULE(_core, module) {
     bind_evaluator(module);
     bind_io(module);
     bind_runtime(module);
+    bind_listener(module);
     bind_gate(module);
     bind_diagnosis(module);
 }

@@ -75,6 +75,7 @@ Dataset join(Annotations truth, Annotations detections, const ClassMap& map, boo
     if (truth.images.size() == 0) throw Error(truth.source, ": the truth has no images");
     const Domain domain = join_domains(truth, detections);
     const ImageJoin joined = join_images(truth, detections);
+    warn_of_unheard(truth, detections, joined.images);
     Dataset data{.images = std::move(truth.images),
                  .truths = std::move(truth.objects),
                  .detections = std::move(detections.objects),

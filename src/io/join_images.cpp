@@ -69,6 +69,9 @@ Error stray_images(const Annotations& truth, const Annotations& detections, cons
         advice =
             "Several of the truth's images have such a name, so the detections must give the "
             "folder too";
+    } else if (truth.domain != Domain::picture && best.placed > 0) {
+        advice =
+            "If those are silent, list every recording with its duration and pass that as --uem";
     } else if (!truth.lists_images && best.placed > 0) {
         advice =
             "If those are empty frames, pass --images with the folder of pictures, or list them in "

@@ -200,4 +200,23 @@ Domain join_domains(Annotations& truth, Annotations& detections) {
     return std::min(truth.domain, detections.domain);
 }
 
+void warn_of_unheard(const Annotations& truth, Annotations& detections,
+                     const std::vector<Index>& joined) {
+    if (detections.images.scored_time.unused()) return;  // It lists only those with a detection.
+    std::vector<bool> heard(truth.images.size());
+    for (const Index image : joined) {
+        if (image != none) heard[image] = true;
+    }
+    std::vector<std::string_view> unheard;
+    for (Index image = 0; image < heard.size(); ++image) {
+        if (!heard[image] && truth.images.state[image] == ImageState::complete)
+            unheard.emplace_back(truth.images.name(image));
+    }
+    if (unheard.empty()) return;
+    detections.warnings.push_back(
+        concat("the model was not run on ", counted(unheard.size(), "recording"), " of the truth (",
+               examples(unheard),
+               "), whose sounds count as missed. To leave those out, list the others with --uem"));
+}
+
 }  // namespace detmetrics::io

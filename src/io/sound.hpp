@@ -3,6 +3,7 @@
 
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "detmetrics/io/annotations.hpp"
 #include "detmetrics/io/inputs.hpp"
@@ -24,5 +25,10 @@ void add_scored_time(Annotations& truth, const InputOptions& inputs);
 /// The domain in which the two sides meet. Throws Error if only one is of sound. Two files that
 /// each hold one recording are given the same name for it.
 Domain join_domains(Annotations& truth, Annotations& detections);
+
+/// Warns of the truth's recordings that a run was not given. `joined` has the truth's row for each
+/// recording of the detections.
+void warn_of_unheard(const Annotations& truth, Annotations& detections,
+                     const std::vector<Index>& joined);
 
 }  // namespace detmetrics::io

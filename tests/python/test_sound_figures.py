@@ -204,3 +204,19 @@ def test_class_blind_matches_give_the_confusion_of_birdbox(pieces, shape, key):
     for row, column in zip(*places, strict=True):
         counts[row][column] += 1
     assert counts == expected[key]
+
+
+@pytest.mark.parametrize("shape", ["time", "time-frequency"])
+def test_the_gate_and_a_saved_baseline_work_on_sound(pieces, cli, write, tmp_path, shape):
+    truth, detections = pieces
+    worse = load(detections)
+    worse["detections"] = [piece for piece in worse["detections"] if piece["species"] != "EATO"]
+    options = ["--shape", shape, "--score", 0.2, "--by", "band", "--json", "-"]
+    saved = tmp_path / "baseline.json"
+    assert cli("evaluate", truth, detections, "--save-baseline", saved, *options).code == 0
+    direct, again = (
+        cli("compare", truth, baseline, write("worse.json", worse), *options).json
+        for baseline in (detections, saved)
+    )
+    assert any(check["difference"] < -0.05 for check in direct["checks"] if check["difference"])
+    assert again["checks"] == direct["checks"]

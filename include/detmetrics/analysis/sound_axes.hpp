@@ -47,22 +47,19 @@ inline void bin_sounds(Objects& sounds, const std::vector<double>& seconds,
 
 /// The axis "duration" or "band" of sounds that have been through `bin_sounds`.
 inline Axis sound_axis(const Dataset& data, std::string_view name) {
-    const auto codes_of = [name](const Objects& sounds) {
-        const Factor& bins = sounds.attributes.find(name)->second;
-        std::vector<Index> codes(sounds.size());
-        for (Index row = 0; row < sounds.size(); ++row) codes[row] = bins.codes[row];
+    const Dictionary& levels = data.truths.attributes.find(name)->second.levels;
+    const auto codes_of = [&](const Objects& sounds) {
+        std::vector<Index> codes(sounds.size(), none);
+        const auto bins = sounds.attributes.find(name);
+        for (Index row = 0; bins != sounds.attributes.end() && row < sounds.size(); ++row)
+            codes[row] = levels.find(bins->second[row]);
         return codes;
     };
-    Axis axis{.levels = data.truths.attributes.find(name)->second.levels.names(),
+    Axis axis{.levels = levels.names(),
               .truths = codes_of(data.truths),
               .detections = codes_of(data.detections)};
     axis.add_missing_level();
     return axis;
-}
-
-inline bool is_sound_axis(const Dataset& data, std::string_view name) {
-    return data.is_sound() && (name == "duration" || name == "band") &&
-           data.truths.attributes.contains(name) && data.detections.attributes.contains(name);
 }
 
 }  // namespace detmetrics

@@ -22,7 +22,8 @@ inline constexpr Index most_strata = 10'000;
 
 inline Axis axis_named(const Matcher& matcher, std::string_view name, const SizeEdges& edges) {
     const Dataset& data = matcher.data();
-    if (is_sound_axis(data, name)) return sound_axis(data, name);
+    if (data.sounds_settled && (name == "duration" || name == "band"))
+        return sound_axis(data, name);
     if (name == "size" && data.is_sound())
         throw Error("sounds have no size to split by. Use duration or band");
     if (name == "size") return size_axis(data, matcher.rules().protocol, edges);

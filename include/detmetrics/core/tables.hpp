@@ -167,6 +167,7 @@ struct Dataset {
     Domain domain = Domain::picture;
     /// If set, the detections are pieces of songs, to be merged across this many seconds.
     std::optional<double> song_gap{};
+    bool sounds_settled = false;  ///< They are merged and binned already: see sound.hpp.
 
     [[nodiscard]] bool is_sound() const { return domain != Domain::picture; }
     /// What messages call a row of `images`.

@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from detmetrics._core import io as io
+from detmetrics._core import listener as listener
 from detmetrics._core import sound as sound
 from detmetrics._core.sound import SoundOptions, Timeline
 

@@ -1,0 +1,262 @@
+"""Running a model on recordings, and the spectrograms that it looks at."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Unpack
+
+from detmetrics import _core
+from detmetrics._core import Error, listener
+from detmetrics.cli.output import check_destinations, complain
+from detmetrics.files import evaluate
+from detmetrics.options import FileOptions, StrPath, native_options
+from detmetrics.result import Result
+from detmetrics.runtime.extra import require
+from detmetrics.runtime.models import ModelSpec
+
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
+
+_PLAIN = {"rate": int, "clip": float, "fft": int, "hop": int, "mels": int}
+_PLAIN |= dict.fromkeys(["low", "high", "range"], float)
+_CLIP_NMS_IOU = 0.7
+
+
+@dataclass(frozen=True)
+class Clip:
+    start: float
+    values: NDArray[np.float32]
+    """A row for each band, lowest first, and a column for each frame. Colours span 0 to 100."""
+    picture: NDArray[np.uint8]
+    """What the model sees: RGB, with high frequencies on top."""
+
+
+@dataclass(frozen=True)
+class SoundRun:
+    """What a run did. The detections are in the file at `output`."""
+
+    output: Path
+    recordings: int
+    seconds: float
+    detections: int
+    failures: dict[str, str]
+    """The reason, by recording."""
+    result: Result | None
+    """The scores, if there was a truth."""
+
+    @property
+    def summary(self) -> str:
+        return (
+            f"Recordings: {self.recordings} ({self.seconds:,.0f} s, {len(self.failures)} failed). "
+            f"Detections saved: {self.detections}.\n"
+        )
+
+    def __str__(self) -> str:
+        return self.summary if self.result is None else f"{self.summary}\n{self.result}"
+
+
+def _front_end(
+    name: str, overlap: float | None, spectrogram: Mapping[str, Any] | None
+) -> tuple[listener.FrontEnd, list[list[int]]]:
+    front_end, settings = listener.FrontEnd(name), dict(spectrogram or {})
+    if name != "plain" and settings:
+        raise Error(f"the front end {name} is fixed. Only plain takes spectrogram settings")
+    missing = [key for key in ("rate", "clip", "fft", "hop") if key not in settings]
+    if name == "plain" and missing:
+        raise Error(
+            f"the plain front end needs its {', '.join(missing)}, as the model was trained: "
+            "--spectrogram rate=8000,clip=2,fft=256,hop=64"
+        )
+    colours = str(settings.pop("colours", "gray" if name == "plain" else "inferno"))
+    for key, value in settings.items():
+        if key not in _PLAIN:
+            raise _core.unknown("spectrogram setting", key, [*_PLAIN, "colours"])
+        try:
+            setattr(front_end, key, _PLAIN[key](value))
+        except (TypeError, ValueError):
+            raise Error(f"{value!r} is not a valid value for the spectrogram's {key}") from None
+    for key, value in {"mels": 0, "low": 0, "high": front_end.rate / 2}.items():
+        if name == "plain" and key not in settings:
+            setattr(front_end, key, value)
+    if overlap is not None:
+        front_end.overlap = overlap
+    maps = require("matplotlib").colormaps
+    if colours not in maps:
+        raise _core.unknown("colour map", colours, list(maps))
+    shares = maps[colours].resampled(256)(range(256))[:, :3]
+    return front_end, (shares * 255).round().astype(int).tolist()
+
+
+def clips(
+    recording: StrPath,
+    front_end: str,
+    *,
+    overlap: float | None = None,
+    spectrogram: Mapping[str, Any] | None = None,
+    threads: int = 0,
+) -> Iterator[Clip]:
+    """The clips of a recording, just as `run` shows them to a model. See there for the options."""
+    from detmetrics.runtime.recordings import read_blocks
+
+    settings, palette = _front_end(front_end, overlap, spectrogram)
+    stream = listener.Spectrogram(settings, threads)
+
+    def ready() -> Iterator[Clip]:
+        for clip in iter(stream.next, None):
+            yield Clip(clip.start, clip.values, stream.picture(clip, palette))
+
+    try:
+        for block in read_blocks(recording, settings.rate):
+            stream.push(block)
+            yield from ready()
+    except Error as error:
+        raise Error(f"{recording}: {error}") from None
+    stream.finish()
+    yield from ready()
+
+
+def _listen(
+    hearer: listener.Listener, folder: Path, names: Sequence[Path], quiet: bool
+) -> dict[str, str]:
+    """Returns the failures."""
+    from detmetrics.runtime.recordings import read_blocks
+
+    for package in ("soundfile", "soxr"):  # Their absence is no fault of a recording.
+        require(package)
+    failures = {}
+    with require("tqdm").tqdm(names, unit=" recordings", leave=False, disable=quiet or None) as bar:
+        for name in bar:
+            hearer.begin(name)
+            try:
+                for block in read_blocks(folder / name, hearer.rate):
+                    hearer.hear(block)
+                hearer.end()
+            except Error as error:
+                failures[str(name)] = str(error)
+                hearer.fail(str(error))
+                if len(failures) == len(names):
+                    raise Error(f"every recording failed. {name}: {error}") from None
+                if not quiet:
+                    bar.clear()
+                    complain("warning", f"{name}: {error}")
+    return failures
+
+
+def run(
+    model: StrPath | Callable[..., Any],
+    inputs: StrPath | Sequence[StrPath],
+    output: StrPath,
+    *,
+    front_end: str | None = None,
+    spectrogram: Mapping[str, Any] | None = None,
+    truth: StrPath | None = None,
+    songs: StrPath | None = None,
+    device: str | None = None,
+    overlap: float | None = None,
+    min_score: float | None = None,
+    nms_iou: float | None = None,
+    only: str | int | Sequence[str | int] | None = None,
+    batch: int | None = None,
+    model_config: StrPath | Mapping[str, Any] | None = None,
+    quiet: bool = False,
+    **options: Unpack[FileOptions],
+) -> SoundRun:
+    """Runs a model on recordings, saves what it hears, and scores that if there is a truth.
+
+    The arguments that are not listed are those of `detmetrics.run`.
+
+    Args:
+        front_end: The one that the model was trained on: "pcen", "log-floor" or "plain". Leave it
+            out for BirdBox's whole-pipeline graph, which has its own.
+        spectrogram: The settings of the plain front end: rate, clip, fft and hop, and if wanted
+            mels, low, high, range and colours.
+        songs: A CSV file for the merged songs, at the threshold `score`.
+        overlap: The share of a clip that the next one repeats. The default is 0.5.
+        nms_iou: The default is 0.7.
+
+    Raises:
+        Error: The model, the input or an option is bad, or the device is missing.
+    """
+    sources = [inputs] if isinstance(inputs, str | os.PathLike) else list(inputs)
+    folder, names = listener.find_recordings(sources)
+    read = [model, truth, model_config, *map(options.get, ("classes", "conditions", "uem"))]
+    check_destinations(
+        [os.fspath(each) for each in (output, songs) if each is not None],
+        [os.fspath(each) for each in read if isinstance(each, str | os.PathLike)]
+        + [os.fspath(folder / name) for name in names],
+    )
+    scoring, _ = native_options(options)
+    threshold = _fixed_threshold(options.get("score"))
+    if truth is not None:
+        _try_truth(truth, options)
+    elif threshold is None and options.get("score") is not None:
+        raise Error(f"the score rule {options['score']} needs a truth. Give a number")
+
+    kept = [only] if isinstance(only, str | int) else only or []
+    if front_end is not None:
+        front = _front_end(front_end, overlap, spectrogram)
+        settings = {
+            "tile": 0,
+            "min_score": min_score,
+            "nms_iou": _CLIP_NMS_IOU if nms_iou is None else nms_iou,
+            "batch": batch,
+            "only": [str(name) for name in kept],
+            "map": scoring.map,
+        }
+        classes, threads = options.get("classes"), scoring.threads
+        spec = ModelSpec(model, device, threads, "", model_config, classes, False, settings)
+        hearer = listener.Listener(spec.open(), *front, threads)
+    else:
+        least = threshold if min_score is None else min_score
+        hearer = _whole_pipeline(model, device, scoring, least)
+        if kept or any(v is not None for v in (spectrogram, overlap, nms_iou, batch, model_config)):
+            raise Error("this model holds its own front end, so it takes no options for one")
+        options["song_gap"] = None  # It has merged already.
+
+    failures = _listen(hearer, folder, names, quiet)
+    _core.write_file(output, hearer.to_json())
+    try:
+        result = None if truth is None else evaluate(truth, output, **options)
+    except Error as error:
+        saved = f"The detections are saved: score {output} with 'detmetrics evaluate'"
+        raise Error(f"{error}\n{saved}") from None
+    if songs is not None:
+        threshold = threshold if result is None else result.score
+        _core.write_file(songs, hearer.songs_csv(threshold or 0, options.get("song_gap")))
+    return SoundRun(Path(output), len(names), *hearer.totals(), failures, result)
+
+
+def _fixed_threshold(score: float | str | None) -> float | None:
+    try:
+        return None if score is None else float(score)
+    except ValueError:
+        return None
+
+
+def _try_truth(truth: StrPath, options: FileOptions) -> None:
+    """A truth that cannot be read should fail before hours are spent."""
+    format_name = options.get("truth_format")
+    evaluate(
+        truth,
+        truth,
+        shape=options.get("shape") or "time",
+        truth_format=format_name,
+        detections_format=format_name,
+        columns=options.get("columns"),
+        uem=options.get("uem"),
+    )
+
+
+def _whole_pipeline(
+    model: object, device: str | None, scoring: _core.Options, min_score: float | None
+) -> listener.Listener:
+    from detmetrics.runtime.onnx_backend import open_onnx
+
+    if not isinstance(model, str | os.PathLike):
+        raise Error(f"state the model's front_end: {', '.join(listener.FRONT_ENDS)}")
+    backend = open_onnx(os.fspath(model), device or "cpu", scoring.threads)
+    return listener.Listener(backend, min_score, scoring.sound.song_gap)
