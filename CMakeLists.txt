@@ -44,6 +44,9 @@ if(DETMETRICS_IO)
     PRIVATE fmt::fmt nlohmann_json::nlohmann_json pugixml::pugixml simdjson::simdjson)
   list(APPEND detmetrics_libraries io)
   include(cmake/runtime.cmake OPTIONAL)
+  # GCC's checks for NaN in complex products, and its attempts to vectorise those, slow the FFT.
+  set_source_files_properties(src/runtime/spectrogram.cpp PROPERTIES COMPILE_OPTIONS
+    "$<$<CXX_COMPILER_ID:GNU>:-fcx-limited-range;-fno-tree-vectorize>")
 endif()
 
 foreach(library IN LISTS detmetrics_libraries)
