@@ -19,7 +19,7 @@ TEST_CASE("spans and boxes of sound obey the laws of shapes") {
 }
 
 TEST_CASE("holes are cut out of spans") {
-    const TimeSpans holes = united({{9, 21}, {2, 3}, {2.5, 4}, {-1, 0}, {29, 40}});
+    const TimeSpans holes = united(TimeSpans{{9, 21}, {2, 3}, {2.5, 4}, {-1, 0}, {29, 40}});
     CHECK(without({{0, 10}, {20, 30}}, holes) == TimeSpans{{0, 2}, {4, 9}, {21, 29}});
 }
 
