@@ -42,6 +42,8 @@ if(DETMETRICS_IO)
   target_include_directories(detmetrics_io PRIVATE src)
   target_link_libraries(detmetrics_io PUBLIC detmetrics_core
     PRIVATE fmt::fmt nlohmann_json::nlohmann_json pugixml::pugixml simdjson::simdjson)
+  target_link_libraries(detmetrics_io PRIVATE $<BUILD_INTERFACE:Boost::headers>)
+  set_source_files_properties(src/io/polygons.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
   list(APPEND detmetrics_libraries io)
   include(cmake/runtime.cmake OPTIONAL)
   # GCC's checks for NaN in complex products, and its attempts to vectorise those, slow the FFT.

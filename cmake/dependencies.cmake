@@ -5,7 +5,7 @@ find_package(Threads REQUIRED)
 
 # A wheel must run where no system library is installed, so it links none.
 if(SKBUILD)
-  foreach(package Eigen3 fmt nlohmann_json simdjson pugixml)
+  foreach(package Boost Eigen3 fmt nlohmann_json simdjson pugixml)
     set(CMAKE_DISABLE_FIND_PACKAGE_${package} ON)
   endforeach()
 endif()
@@ -48,6 +48,10 @@ if(DETMETRICS_IO)
   find_package(nlohmann_json QUIET)
   detmetrics_from_python(nlohmann_json::nlohmann_json SYSTEM_PACKAGE nlohmann-json3-dev
     FOLDER nlohmann_json/include HEADER nlohmann/json.hpp)
+
+  find_package(Boost 1.74 CONFIG QUIET)
+  detmetrics_from_python(Boost::headers SYSTEM_PACKAGE libboost-dev
+    FOLDER pgm_build_deps/boost/include HEADER boost/geometry.hpp)
 
   find_package(simdjson QUIET)
   detmetrics_from_python(simdjson::simdjson SYSTEM_PACKAGE libsimdjson-dev

@@ -64,6 +64,7 @@ inline Named<std::string> shared_settings(const Options& options) {
     const std::array criteria{concat("IoU ", options.iou.value_or(0.5)),
                               concat("distance ", rules.thresholds[0]), concat("inside")};
     return {{{"criterion", criteria.at(static_cast<std::size_t>(rules.measure))},
+             {"nwd", options.nwd ? concat(*options.nwd) : "off"},
              {"matching", concat(matching_names.at(static_cast<std::size_t>(rules.matching)))},
              {"protocol", concat(options.protocol.name)},
              {"where", listed(options.where)},

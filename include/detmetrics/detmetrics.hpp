@@ -3,5 +3,6 @@
 
 #include "detmetrics/evaluate.hpp"
 #include "detmetrics/evaluator.hpp"
+#include "detmetrics/geometry/mask.hpp"
 #include "detmetrics/options.hpp"
 #include "detmetrics/result.hpp"

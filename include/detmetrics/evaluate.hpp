@@ -12,6 +12,7 @@
 #include "detmetrics/analysis/strata.hpp"
 #include "detmetrics/analysis/tool_figures.hpp"
 #include "detmetrics/analysis/traps.hpp"
+#include "detmetrics/geometry/wasserstein.hpp"
 #include "detmetrics/options.hpp"
 #include "detmetrics/result.hpp"
 #include "detmetrics/sound.hpp"
@@ -28,6 +29,19 @@ inline void select(Dataset& data, const Options& options) {
     if (options.class_agnostic) rename_classes(data, [](Index /*label*/) { return "object"; });
 }
 
+/// Has the boxes compared by normalised Wasserstein distance.
+inline void use_wasserstein(Dataset& data, double scale) {
+    if (data.is_sound()) throw Error("nwd is for boxes in pictures");
+    if (!data.in_pixels) {
+        throw Error("nwd needs the images' sizes. Pass --images with the folder of pictures");
+    }
+    for (Objects* objects : {&data.truths, &data.detections}) {
+        for (Index row = 0; row < objects->size(); ++row) {
+            objects->outline.set(row, outline_of(TinyBox{objects->box[row], scale}));
+        }
+    }
+}
+
 /// Throws Error if these objects cannot be matched by these rules.
 inline void require_matchable(const Dataset& data, const Rules& rules) {
     if (rules.measure == Measure::iou && (data.truths.points || data.detections.points)) {
@@ -36,6 +50,9 @@ inline void require_matchable(const Dataset& data, const Rules& rules) {
     }
     if (rules.measure == Measure::inside && data.truths.points && data.detections.points) {
         throw Error("--inside needs boxes on one side, but both are points. Use --distance PX");
+    }
+    if (measure_of(data) != "IoU" && rules.protocol.overlap != Overlap::exact) {
+        throw Error("the ", rules.protocol.name, " protocol is for boxes. Use default or coco");
     }
     if (!data.in_pixels &&
         (rules.measure == Measure::distance || rules.protocol.overlap == Overlap::whole_pixels)) {
@@ -52,7 +69,11 @@ inline Result evaluate(Dataset data, const Options& options = {}) {
     std::optional<ScoreRule> score = options.score;
     if (data.is_sound()) result.song_sweep = prepare_sound(data, options, score, select);
     select(data, options);
+    if (options.nwd) use_wasserstein(data, *options.nwd);
     require_matchable(data, rules);
+    if (rules.protocol.cap != none && measure_of(data) == Keypoints::measure) {
+        rules.protocol.cap = coco_keypoint_cap;
+    }
 
     result.settings = options;
     result.evaluation =
@@ -73,11 +94,10 @@ inline Result evaluate(Dataset data, const Options& options = {}) {
     }
 
     if (result.data().is_sound()) finish_sound(result);
-    const bool scored = result.data().detections.scored();
     if (options.protocol.name == protocols::coco.name) {
-        result.coco = scored ? coco_figures(matcher, outcomes, result.overall) : CocoFigures{};
+        result.coco = coco_figures(matcher, outcomes, result.overall);
     }
-    if (options.protocol.name == protocols::ultralytics.name && scored) {
+    if (options.protocol.name == protocols::ultralytics.name && result.data().detections.scored()) {
         result.ultralytics = ultralytics_figures(matcher, outcomes, result);
     }
     for (const auto& warnings : {result.data().warnings, trap_warnings(matcher, matches, outcomes),

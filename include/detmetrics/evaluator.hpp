@@ -64,7 +64,7 @@ public:
             const Truth<T>& truth = truths[i];
             located([&] { return concat(image, ", truth ", i + 1); },
                     [&] { add_shape(batch.truths, 0, label_of(truth.label), truth.shape); });
-            batch.truths.role.set(i, truth.role);
+            if (truth.role != Role::object) batch.truths.role.set(i, truth.role);
             for (const auto& [name, value] : truth.attributes)
                 batch.truths.attributes.set(name, i, value);
         }

@@ -22,6 +22,9 @@ struct Options {
     std::optional<double> distance{};  ///< Between centres, in pixels.
     bool inside = false;  ///< A point, or a detection's centre, lies in the other's box.
 
+    /// Puts the normalised Wasserstein distance, at this scale in pixels, in the place of IoU.
+    std::optional<double> nwd{};
+
     std::optional<Matching> matching{};  ///< By default greedy for IoU, and otherwise optimal.
     std::optional<ScoreRule> score{};    ///< By default the counts use every detection.
     Protocol protocol{};
@@ -63,6 +66,9 @@ inline Rules rules_of(const Options& options) {
                                 rules.protocol.thresholds.end());
     }
     const bool by_iou = rules.measure == Measure::iou;
+    if (options.nwd && !(by_iou && std::isfinite(*options.nwd) && *options.nwd > 0)) {
+        throw Error("nwd takes a scale above 0, in pixels, and goes with iou as its threshold");
+    }
     rules.matching = options.matching.value_or(by_iou ? Matching::greedy : Matching::optimal);
     if (rules.protocol.name != protocols::standard.name &&
         (!by_iou || rules.matching != Matching::greedy)) {

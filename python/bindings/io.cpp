@@ -9,11 +9,13 @@ void bind_io(py::module_& parent) {
     using Path = std::filesystem::path;
 
     module.attr("FORMATS") = py::tuple(py::cast(io::format_names()));
+    module.attr("SHAPES") = py::tuple(py::cast(io::shape_names));
     py::class_<InputOptions>(module, "InputOptions")
         .def(py::init())
         .def_readwrite("truth_format", &InputOptions::truth_format)
         .def_readwrite("detections_format", &InputOptions::detections_format)
         .def_readwrite("shape", &InputOptions::shape)
+        .def_readwrite("sigmas", &InputOptions::sigmas)
         .def_readwrite("classes", &InputOptions::classes)
         .def_readwrite("images", &InputOptions::images)
         .def_readwrite("conditions", &InputOptions::conditions)

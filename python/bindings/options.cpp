@@ -14,6 +14,7 @@ void bind_options(py::module_& module) {
         .def_readwrite("iou", &Options::iou)
         .def_readwrite("distance", &Options::distance)
         .def_readwrite("inside", &Options::inside)
+        .def_readwrite("nwd", &Options::nwd)
         .def_readwrite("by", &Options::by)
         .def_readwrite("where", &Options::where)
         .def_readwrite("map", &Options::map)

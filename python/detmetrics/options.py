@@ -20,6 +20,8 @@ class ScoringOptions(SoundOptions, total=False):
     """Match centres within this many pixels."""
     inside: bool
     """Match a point, or a detection's centre, that lies in the other's box."""
+    nwd: float | None
+    """Put the normalised Wasserstein distance, at this scale in pixels, in the place of IoU."""
     matching: Literal["greedy", "optimal"] | None
     score: float | str | None
     """A threshold for the counts, or a rule: "best", "best=2", "precision=0.9", "recall=0.9",
@@ -46,7 +48,10 @@ class FileOptions(ScoringOptions, total=False):
 
     truth_format: str | None
     detections_format: str | None
-    shape: Literal["box", "point", "time", "time-frequency"] | None
+    shape: str | None
+    """One of "box", "point", "polygon", "mask", "keypoints", "time" and "time-frequency"."""
+    sigmas: str | Sequence[float] | None
+    """How much labels of each keypoint scatter. The default is COCO's 17, for a person."""
     classes: StrPath | None
     """A file of class names, for formats that have only numbers."""
     images: StrPath | None
@@ -93,6 +98,7 @@ _CONVERSIONS: dict[str, Callable[[Any], object]] = {
     "map": lambda names: {str(old): str(new) for old, new in dict(names).items()},
     "score": str,
     "columns": dict,
+    "sigmas": _numbers,
 }
 
 

@@ -56,6 +56,11 @@ class Result:
         return self._native.ultralytics
 
     @property
+    def timeline(self) -> _core.Timeline | None:
+        """For sound, the identification and diarization error rates and their kin."""
+        return self._native.timeline
+
+    @property
     def warnings(self) -> list[str]:
         return self._native.warnings
 

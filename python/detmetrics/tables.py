@@ -40,7 +40,7 @@ def _workbook_text(path: Path) -> str:
         import openpyxl
     except ImportError:
         raise _core.Error(
-            f"{path}: reading a workbook needs openpyxl. Run 'pip install openpyxl', or save the "
+            f"{path}: reading a workbook needs openpyxl. Run pip install 'detmetrics[tables]', or save the "
             "sheet as CSV"
         ) from None
     try:

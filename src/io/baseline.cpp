@@ -113,20 +113,24 @@ BaselineJson saved_overlaps(const Matcher& matcher, const CanonicalTruth& truth)
 /// Stands in for a detection's outline, of which only the overlaps that could match are known.
 struct RecordedOutline final : Outline {
     std::map<const Outline*, double> overlaps;
+    double recorded_area = 0;
 
-    [[nodiscard]] double similarity_to(const Outline& truth) const override {
+    [[nodiscard]] double own_area() const override { return recorded_area; }
+    [[nodiscard]] double similarity_to(const Outline& truth, double /*least*/) const override {
         const auto found = overlaps.find(&truth);
         return found == overlaps.end() ? 0 : found->second;
     }
     [[nodiscard]] double share_in(const Outline& region) const override {
-        return similarity_to(region);
+        return similarity_to(region, 0);
     }
 };
 
 void load_overlaps(const BaselineJson& saved, const CanonicalTruth& truth, Dataset& data) {
     std::vector<std::shared_ptr<RecordedOutline>> outlines(data.detections.size());
-    for (const Index row : saved.at("outlined").get<std::vector<Index>>()) {
+    for (const auto& [row, size] :
+         saved.at("outlined").get<std::vector<std::pair<Index, double>>>()) {
         outlines.at(row) = std::make_shared<RecordedOutline>();
+        outlines[row]->recorded_area = size;
         data.detections.outline.set(row, outlines[row]);
     }
     for (const auto& [row, place, overlap] :
@@ -157,7 +161,8 @@ BaselineJson saved_detections(const Matcher& matcher, const CanonicalTruth& trut
     if (objects.outline.unused() || matcher.rules().measure != Measure::iou) return saved;
     saved["outlined"] = BaselineJson::array();
     for (Index row = 0; row < rows; ++row) {
-        if (objects.outline[row]) saved["outlined"].push_back(row);
+        if (objects.outline[row])
+            saved["outlined"].push_back({row, objects.outline[row]->own_area()});
     }
     saved["overlaps"] = saved_overlaps(matcher, truth);
     return saved;

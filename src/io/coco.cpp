@@ -5,127 +5,32 @@
 #include <vector>
 
 #include "detmetrics/geometry/shape.hpp"
+#include "io/camera_traps.hpp"
+#include "io/coco_records.hpp"
 #include "io/formats.hpp"
-#include "io/json_file.hpp"
-#include "io/json_values.hpp"
 
 namespace detmetrics::io {
 namespace {
 
-struct ObjectRecord {
-    JsonId image;
-    JsonId category;
-    std::optional<Box> box;
-    std::optional<double> score;
-    double area = -1;
-    Role role = Role::object;
-    bool point = false;
-    ExtraFields attributes;
-};
-
-struct ImageRecord {
-    JsonId id;
-    std::string_view file;
-    ImageSize size;
-    bool failed = false;
-    ExtraFields conditions;
-};
-
-struct CategoryRecord {
-    JsonId id;
-    std::string_view name;
-};
-
-/// Compares with the key as it stands in the file, which costs no copy.
-bool is(json::field& field, std::string_view key) { return field.key().unsafe_is_equal(key); }
-
-[[gnu::noinline]] void parse_rare_field(json::field& field, ObjectRecord& record) {
-    json::value& value = field.value();
-    if (is(field, "segmentation") || is(field, "id") || is_null(value)) return;
-    if (is(field, "area")) {
-        record.area = number(value, "area");
-    } else if (is(field, "iscrowd")) {
-        if (flag(value, "iscrowd")) record.role = Role::crowd;
-    } else if (is(field, "ignore")) {
-        if (flag(value, "ignore") && record.role != Role::crowd) record.role = Role::ignore;
-    } else if (is(field, "point")) {
-        const auto [x, y] = numbers<2>(value, "point");
-        record.point = !record.box;
-        if (record.point) record.box = bounds(Point{x, y});
-    } else if (is(field, "confidence") || is(field, "conf")) {
-        if (!record.score) record.score = number(value, "confidence");
-    } else {
-        record.attributes.add(field);
-    }
-}
-
-void parse_object(json::object& object, ObjectRecord& record) {
-    for (json::field field : object) {
-        if (is(field, "image_id")) {
-            record.image = JsonId(field.value());
-        } else if (is(field, "category_id")) {
-            record.category = JsonId(field.value());
-        } else if (is(field, "bbox")) {
-            const auto [x, y, width, height] = numbers<4>(field.value(), "bbox");
-            record.box = {x, y, width, height};
-            record.point = false;
-        } else if (is(field, "score") && !is_null(field.value())) {
-            record.score = number(field.value(), "score");
-        } else {
-            parse_rare_field(field, record);
-        }
-    }
-    if (!record.image.given()) throw Error("'image_id' is missing");
-    if (!record.category.given()) throw Error("'category_id' is missing");
-    if (!record.box) throw Error("'bbox' is missing");
-}
-
-void parse_image(json::object& object, ImageRecord& record) {
-    for (json::field field : object) {
-        json::value& value = field.value();
-        if (is_null(value) || is(field, "coco_url") || is(field, "flickr_url")) continue;
-        if (is(field, "id")) {
-            record.id = JsonId(value);
-        } else if (is(field, "file_name")) {
-            record.file = scalar_text(value);
-        } else if (is(field, "width")) {
-            record.size.width = number(value, "width");
-        } else if (is(field, "height")) {
-            record.size.height = number(value, "height");
-        } else if (is(field, "failure")) {
-            record.failed = true;
-        } else {
-            record.conditions.add(field);
-        }
-    }
-    if (!record.id.given()) throw Error("'id' is missing");
-}
-
-void parse_category(json::object& object, CategoryRecord& record) {
-    for (json::field field : object) {
-        if (is(field, "id")) record.id = JsonId(field.value());
-        if (is(field, "name")) record.name = trimmed(scalar_text(field.value()));
-    }
-    if (!record.id.given()) throw Error("'id' is missing");
-}
-
 class CocoReader {
 public:
-    CocoReader(const std::filesystem::path& path, const ReadOptions& options)
-        : json_(path, options.threads), side_(options.side) {}
+    CocoReader(JsonFile& json, const ReadOptions& options)
+        : json_(json), options_(options), side_(options.side) {}
 
     Annotations read() && {
         if (json_.peek() == '[') {
             read_objects(side_ == Side::truth ? "annotation" : "detection");
-            if (side_ == Side::truth && scored_truth_) {
-                throw Error(json_.file().name(),
-                            ": this is a list of detections with scores. The truth comes first, "
-                            "then the detections");
-            }
         } else {
             read_dataset();
         }
         json_.finish();
+        scale_relative_boxes();
+        if (options_.format == "coco-camera-traps" || looks_like_camera_traps(result_, boxless_)) {
+            apply_camera_trap_rules(result_, boxless_);
+        } else if (!boxless_.empty()) {
+            throw Error(json_.file().name(), ", annotation ", boxless_[0].record,
+                        ": 'bbox' is missing");
+        }
         return std::move(result_);
     }
 
@@ -187,24 +92,47 @@ private:
         // No record is much shorter than this, and memory that is reserved but not used costs
         // nothing.
         result_.objects.reserve(json_.file().size() / 64, side_ == Side::detections);
-        json_.records<ObjectRecord>(
-            noun, [](auto& object, auto& record) { parse_object(object, record); },
-            [this](const auto& record) { add_object(record); });
+        json_.records<ObjectRecord>(noun, ObjectParser(options_),
+                                    [this](const auto& record) { add_object(record); });
     }
 
     void add_object(const ObjectRecord& record) {
         Objects& objects = result_.objects;
         const Index image = image_number_(record.image);
         const Index label = class_number_(record.category);
+        if (!record.box) {
+            if (side_ == Side::detections) throw Error("'bbox' is missing");
+            return boxless_.push_back({image, label, objects.size() + boxless_.size() + 1});
+        }
         const auto score = side_ == Side::detections ? record.score : std::nullopt;
         const Index row = record.point
                               ? add_shape(objects, image, label, record.box->centre(), score)
                               : add_shape(objects, image, label, *record.box, score);
         if (!record.attributes.empty()) record.attributes.store(objects.attributes, row);
+        if (record.outline) objects.outline.set(row, record.outline);
+        if (record.relative) relative_.push_back(row);
+        if (!record.outline && (record.segmented || record.posed)) ++result_.outlines_dropped;
+        if (side_ == Side::truth || record.segmented || record.posed)
+            objects.stated_area.set(row, record.area);
         if (side_ == Side::detections) return;
-        scored_truth_ = scored_truth_ || record.score;
-        objects.stated_area.set(row, record.area);
+        result_.has_scores =
+            result_.has_scores || (record.score && (record.score < 1 || !result_.lists_images));
         objects.role.set(row, record.role);
+    }
+
+    void scale_relative_boxes() {
+        Objects& objects = result_.objects;
+        result_.normalised = !relative_.empty() && relative_.size() == objects.size();
+        if (result_.normalised) return;
+        for (const Index row : relative_) {
+            const ImageSize size = result_.images.pixels[objects.image[row]];
+            if (!size.known()) {
+                throw Error(json_.file().name(),
+                            ": 'bbox_relative' beside 'bbox' needs the size of ",
+                            result_.images.name(objects.image[row]));
+            }
+            objects.box[row] = size.in_pixels(objects.box[row]);
+        }
     }
 
     void add_image(const ImageRecord& record) {
@@ -241,20 +169,29 @@ private:
                     ' ', ids[*stray], " is not in '", list, "'");
     }
 
-    JsonFile json_;
+    JsonFile& json_;
+    const ReadOptions& options_;
     Side side_;
     Annotations result_{.image_ids = true, .class_ids = true};
     IdCache image_number_{result_.images.ids};
     IdCache class_number_{result_.classes};
     OptionalColumn<char> listed_images_;
     OptionalColumn<char> listed_classes_;
-    bool scored_truth_ = false;
+    std::vector<BoxlessLabel> boxless_;
+    std::vector<Index> relative_;
 };
 
 }  // namespace
 
 Annotations read_coco(const std::filesystem::path& path, const ReadOptions& options) {
-    return CocoReader(path, options).read();
+    JsonFile json(path, options.threads);
+    return CocoReader(json, options).read();
+}
+
+Annotations read_coco_text(const std::string& name, std::string_view text,
+                           const ReadOptions& options) {
+    JsonFile json(name, text, options.threads);
+    return CocoReader(json, options).read();
 }
 
 }  // namespace detmetrics::io

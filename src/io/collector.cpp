@@ -8,51 +8,38 @@
 #include "detmetrics/core/parallel.hpp"
 #include "io/image_finder.hpp"
 #include "io/names.hpp"
+#include "io/outlines.hpp"
 
 namespace detmetrics::io {
-namespace {
-
-double to_radians(double degrees) { return degrees * std::numbers::pi / 180; }
-
-}  // namespace
 
 void Mark::set_point(Point point) {
     box = {.x = point.x, .y = point.y};
     form = Form::point;
 }
 
-void Mark::set_outline(std::span<const double> coordinates) {
-    if (coordinates.empty() || coordinates.size() % 2 != 0)
-        throw Error("expected pairs of x and y, but there are ", coordinates.size(), " numbers");
-    Point low{coordinates[0], coordinates[1]};
-    Point high = low;
-    for (std::size_t i = 0; i < coordinates.size(); i += 2) {
-        low = {std::min(low.x, coordinates[i]), std::min(low.y, coordinates[i + 1])};
-        high = {std::max(high.x, coordinates[i]), std::max(high.y, coordinates[i + 1])};
-    }
-    box = Box::from_corners(low.x, low.y, high.x, high.y);
+void Mark::add_outline(Ring ring) {
+    rings.push_back(std::move(ring));
+    box = bounds_of(rings);
     form = Form::outline;
 }
 
 void Mark::set_turned(const Box& upright, double degrees, Point pivot) {
     validate(upright);
     box = upright;
-    if (std::fmod(degrees, 360) == 0) return;
-    const double cos = std::cos(to_radians(degrees));
-    const double sin = std::sin(to_radians(degrees));
-    const Point arm{upright.centre().x - pivot.x, upright.centre().y - pivot.y};
-    box = Box::from_centre(pivot.x + arm.x * cos - arm.y * sin, pivot.y + arm.x * sin + arm.y * cos,
-                           std::abs(upright.width * cos) + std::abs(upright.height * sin),
-                           std::abs(upright.width * sin) + std::abs(upright.height * cos));
-    form = Form::outline;
+    rings.clear();
+    if (std::fmod(degrees, 360) != 0) add_outline(turned(ring_of(upright), degrees, pivot));
 }
 
 void Mark::set_ellipse(Point centre, double radius_x, double radius_y, double degrees) {
-    const double cos = std::cos(to_radians(degrees));
-    const double sin = std::sin(to_radians(degrees));
-    box = Box::from_centre(centre.x, centre.y, 2 * std::hypot(radius_x * cos, radius_y * sin),
-                           2 * std::hypot(radius_x * sin, radius_y * cos));
-    form = Form::outline;
+    constexpr int corners = 120;
+    Ring ring;
+    for (int i = 0; i < corners; ++i) {
+        const double angle = 2 * std::numbers::pi * i / corners;
+        ring.push_back(
+            {centre.x + radius_x * std::cos(angle), centre.y + radius_y * std::sin(angle)});
+    }
+    rings.clear();
+    add_outline(turned(std::move(ring), degrees, centre));
 }
 
 void Frame::take_extension(std::string_view stated) {
@@ -78,8 +65,14 @@ Index Collector::add(Index image, const Mark& mark) {
                                   truth ? std::nullopt : mark.score);
     if (truth) objects.role.set(row, mark.role);
     for (const auto& [name, value] : mark.attributes) objects.attributes.set(name, row, value);
-    if (mark.form == Mark::Form::outline) ++outlines_;
-    scored_truth_ = scored_truth_ || (truth && mark.score > 0 && mark.score < 1);
+    if (mark.form == Mark::Form::outline && keeps_outlines(options_.shape)) {
+        if (mark.rings.empty())
+            throw Error("this tool's own masks cannot be read. Export them as COCO");
+        objects.outline.set(row, std::make_shared<Drawn>(mark.rings));
+    } else if (mark.form == Mark::Form::outline) {
+        ++result_.outlines_dropped;
+    }
+    result_.has_scores = result_.has_scores || (truth && mark.score > 0 && mark.score < 1);
     return row;
 }
 
@@ -91,7 +84,9 @@ void Collector::add(const Frame& frame, std::string_view noun, std::string_view 
     if (number < known)
         throw Error(place, place.empty() ? "" : ": ", "the image ", frame.name, " is there twice");
     images.pixels.set(number, frame.size);
-    images.state.set(number, frame.state);
+    // Only a model can fail, and only a truth can be unlabelled.
+    const bool unknown_truth = options_.side == Side::truth && frame.state == ImageState::failed;
+    images.state.set(number, unknown_truth ? ImageState::unlabelled : frame.state);
     for (const auto& [name, value] : frame.conditions) images.conditions.set(name, number, value);
     for (const Mark& mark : frame.marks) {
         located([&] { return concat(place, comma, noun, ' ', mark.record); },
@@ -131,20 +126,9 @@ Annotations Collector::finish(std::string_view source) && {
                         ". Choose with --shape box or --shape point");
         }
         result_.notes.push_back(concat("of ", both, ", one kind was read: ", options_.shape));
-        if (options_.shape == "box") points_ = {};
+        if (options_.shape != "point") points_ = {};
     }
-    if (points_.size() > 0) {
-        result_.objects = std::move(points_);
-    } else if (outlines_ > 0) {
-        result_.notes.push_back(concat("took the bounding box of ", counted(outlines_, "shape"),
-                                       " other than an upright box"));
-    }
-    if (scored_truth_) {
-        result_.warnings.push_back(
-            concat(source,
-                   " is read as the truth, but it has scores. The truth comes first, then "
-                   "the detections"));
-    }
+    if (points_.size() > 0) result_.objects = std::move(points_);
     return std::move(result_);
 }
 

@@ -4,12 +4,12 @@
 #include <cstdint>
 #include <functional>
 #include <optional>
-#include <span>
 #include <string>
 #include <string_view>
 #include <utility>
 #include <vector>
 
+#include "detmetrics/geometry/ring.hpp"
 #include "detmetrics/io/annotations.hpp"
 #include "io/folder.hpp"
 
@@ -19,6 +19,9 @@ using Fields = std::vector<std::pair<std::string, std::string>>;
 
 /// The class of objects whose file gives them none.
 inline constexpr std::string_view unnamed_class = "object";
+
+/// A share of the image may pass 1 a little, where a box hangs over the edge.
+inline constexpr double largest_share = 1.5;
 
 /// One object.
 struct Mark {
@@ -30,12 +33,12 @@ struct Mark {
     std::optional<double> score{};
     Role role = Role::object;
     Fields attributes{};
-    std::size_t record = 0;  ///< Its number in the file, from 1.
+    std::size_t record = 0;     ///< Its number in the file, from 1.
+    std::vector<Ring> rings{};  ///< Of an outline, whose bounds are `box`.
 
     void set_point(Point point);
-    /// Takes the bounds of a polygon, given as x, y, x, y and so on.
-    void set_outline(std::span<const double> coordinates);
-    /// Takes the bounds of `upright` after a clockwise turn about `pivot`.
+    void add_outline(Ring ring);
+    /// `upright` after a clockwise turn about `pivot`.
     void set_turned(const Box& upright, double degrees, Point pivot);
     void set_ellipse(Point centre, double radius_x, double radius_y, double degrees);
 };
@@ -78,8 +81,6 @@ private:
     Annotations result_;
     Objects points_{.points = true};
     Index last_image_ = none;
-    std::size_t outlines_ = 0;
-    bool scored_truth_ = false;
 };
 
 }  // namespace detmetrics::io

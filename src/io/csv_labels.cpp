@@ -88,7 +88,7 @@ public:
                 result.objects.attributes[name] = std::move(extra.by_object);
             }
         }
-        result.normalised = fractions_ && largest_ <= 1.5;
+        result.normalised = fractions_ && largest_ <= largest_share;
         if (result.normalised)
             result.notes.push_back(concat(table_.source(), " holds shares of the image"));
         return result;

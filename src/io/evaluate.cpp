@@ -39,9 +39,9 @@ Result evaluate(Annotations truth, Annotations detections, const Options& option
         respell(*factors, options);
     Options after_join = options;
     after_join.map.clear();
-    Result result = detmetrics::evaluate(
-        join(std::move(truth), std::move(detections), options.map, options.class_agnostic),
-        after_join);
+    Result result = detmetrics::evaluate(join(std::move(truth), std::move(detections), options.map,
+                                              options.class_agnostic, options.threads),
+                                         after_join);
     result.settings = options;
     return result;
 }

@@ -31,10 +31,14 @@ File::File(const std::filesystem::path& path)
     size_ = static_cast<std::size_t>(status.st_size);
 }
 
-File::~File() { ::close(descriptor_); }
+File::~File() {
+    if (descriptor_ >= 0) ::close(descriptor_);
+}
 
 std::string_view File::read(std::size_t offset, std::span<char> buffer) const {
     const std::size_t wanted = std::min(buffer.size(), size_ - std::min(offset, size_));
+    if (descriptor_ < 0)
+        return {buffer.data(), bytes_.copy(buffer.data(), wanted, std::min(offset, size_))};
     for (std::size_t filled = 0; filled < wanted;) {
         const auto got = ::pread(descriptor_, buffer.data() + filled, wanted - filled,
                                  static_cast<off_t>(offset + filled));

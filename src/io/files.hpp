@@ -6,6 +6,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <utility>
 
 namespace detmetrics::io {
 
@@ -15,6 +16,9 @@ inline constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
 class File {
 public:
     explicit File(const std::filesystem::path& path);
+    /// Stands for a file that is in memory. `bytes` must outlive it.
+    File(std::string name, std::string_view bytes)
+        : name_(std::move(name)), size_(bytes.size()), bytes_(bytes) {}
     File(const File&) = delete;
     File& operator=(const File&) = delete;
     ~File();
@@ -28,8 +32,9 @@ public:
 
 private:
     std::string name_;
-    int descriptor_;
+    int descriptor_ = -1;
     std::size_t size_ = 0;
+    std::string_view bytes_;
 };
 
 bool is_utf8(std::string_view text);

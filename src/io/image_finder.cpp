@@ -4,6 +4,7 @@
 
 #include "io/folder.hpp"
 #include "io/names.hpp"
+#include "io/sound_files.hpp"
 
 namespace detmetrics::io {
 namespace {
@@ -52,7 +53,8 @@ std::string portable_path(std::string_view path) {
 }
 
 std::string_view without_extension(std::string_view path) {
-    while (is_picture(path) || is_among(extension_of(path), {"txt", "xml", "json"}))
+    while (is_picture(path) || is_audio(path) ||
+           is_among(extension_of(path), {"txt", "xml", "json"}))
         path = path.substr(0, path.rfind('.'));
     return path;
 }

@@ -11,9 +11,6 @@
 namespace detmetrics::io {
 namespace {
 
-enum class ShapeName : std::uint8_t { box, point, time, time_frequency };
-constexpr std::array<std::string_view, 4> shape_names{"box", "point", "time", "time-frequency"};
-
 Annotations read_side(const std::filesystem::path& path, Side which, const InputOptions& inputs,
                       unsigned threads) {
     validate(inputs.columns);
@@ -23,15 +20,18 @@ Annotations read_side(const std::filesystem::path& path, Side which, const Input
         .classes = inputs.classes,
         .threads = threads,
         .shape = inputs.shape,
-        .columns = inputs.columns};
-    if (inputs.shape.empty()) return read(path, options);
-    const auto wanted = parse_enum<ShapeName>("shape", inputs.shape, shape_names);
+        .columns = inputs.columns,
+        .sigmas = inputs.sigmas};
+    const std::string& shape = inputs.shape;
+    if (!shape.empty()) parse_enum<Index>("shape", shape, shape_names);
     Annotations side = read(path, options);
     if (apply_sound_shape(side, inputs.shape)) return side;
     Objects& objects = side.objects;
-    if (wanted == ShapeName::box && objects.points)
-        throw Error(side.source, ": it holds points, but the shape is box");
-    if (wanted == ShapeName::point) {
+    if (objects.points && !shape.empty() && shape != "point")
+        throw Error(side.source, ": it holds points, but --shape is ", shape);
+    if (shape == "keypoints" && objects.size() > 0 && objects.outline.unused())
+        throw Error(side.source, ": keypoints are read from COCO files only");
+    if (shape == "point") {
         // Regions keep their extent, and sizes stay known, where the truth has boxes.
         if (options.side == Side::truth) return side;
         for (Box& box : objects.box) box = bounds(box.centre());

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "detmetrics/io/inputs.hpp"
+#include "io/outlines.hpp"
 #include "io/sound.hpp"
 
 namespace detmetrics::io {
@@ -26,32 +27,35 @@ void share_image_facts(Images& images, const Images& detected, const std::vector
     }
 }
 
-/// Scales normalised coordinates to pixels. Without the images' sizes, two normalised sides stay
-/// so.
-void convert_to_pixels(Dataset& data, const Annotations& truth, const Annotations& detections) {
+/// The first image of `objects` whose size is not known, or `none`.
+Index first_unsized(const Images& images, const Objects& objects) {
+    const auto unsized = std::ranges::find_if(
+        objects.image, [&](Index image) { return !images.pixels[image].known(); });
+    return unsized == objects.image.end() ? none : *unsized;
+}
+
+/// Puts both sides in pixels or, where sizes are lacking for that, in shares of the image.
+void use_same_units(Dataset& data, const Annotations& truth, const Annotations& detections) {
     const std::array sides{std::pair(&data.truths, &truth),
                            std::pair(&data.detections, &detections)};
-    const bool all_normalised = std::ranges::all_of(
-        sides, [](const auto& side) { return side.second->normalised || side.first->size() == 0; });
+    data.in_pixels = std::ranges::none_of(sides, [&](const auto& side) {
+        return side.second->normalised && first_unsized(data.images, *side.first) != none;
+    });
     for (const auto& [objects, side] : sides) {
-        if (!side->normalised) continue;
-        const auto unsized = std::ranges::find_if(
-            objects->image, [&](Index image) { return !data.images.pixels[image].known(); });
-        if (unsized == objects->image.end()) continue;
-        if (!all_normalised) {
-            throw Error(side->source, ": its boxes are shares of the image, but the size of ",
-                        data.images.name(*unsized),
+        if (side->normalised != data.in_pixels) continue;
+        const Index unsized = first_unsized(data.images, *objects);
+        if (unsized != none || (!data.in_pixels && !objects->outline.unused())) {
+            throw Error((side == &truth ? detections : truth).source,
+                        ": its boxes are shares of the image, but the size of ",
+                        unsized == none ? "some images" : data.images.name(unsized),
                         " is not known. Pass --images with the folder of pictures");
         }
-        data.in_pixels = false;
-        return;
-    }
-    for (const auto& [objects, side] : sides) {
-        for (Index row = 0; side->normalised && row < objects->size(); ++row) {
-            const auto [width, height] = data.images.pixels[objects->image[row]];
+        for (Index row = 0; row < objects->size(); ++row) {
+            const ImageSize size = data.images.pixels[objects->image[row]];
             Box& box = objects->box[row];
-            box = {box.x * width, box.y * height, box.width * width, box.height * height};
+            box = data.in_pixels ? size.in_pixels(box) : size.in_shares(box);
         }
+        objects->stated_area = OptionalColumn<double>(-1);
     }
 }
 
@@ -63,15 +67,24 @@ std::string what_was_read(const Dataset& data, const Annotations& truth,
     for (Index image = 0; image < occupied.size(); ++image) {
         if (!occupied[image] && data.images.state[image] == ImageState::complete) ++empty;
     }
+    const std::string detected =
+        concat(" and ", counted(data.detections.size(), "detection"), " (", detections.format, ")");
     return concat("Read ", counted(data.images.size(), data.image_noun()), " (", empty, " empty), ",
                   counted(data.classes.size(), "class"), ", ", counted(data.truths.size(), "truth"),
-                  " (", truth.format, ") and ", counted(data.detections.size(), "detection"), " (",
-                  detections.format, ")");
+                  " (", truth.format, ")", detections.source.empty() ? "" : detected);
 }
 
 }  // namespace
 
-Dataset join(Annotations truth, Annotations detections, const ClassMap& map, bool class_agnostic) {
+Dataset join(Annotations truth, Annotations detections, const ClassMap& map, bool class_agnostic,
+             unsigned threads) {
+    if (truth.has_scores) {
+        const std::string advice = concat(
+            truth.source,
+            " is read as the truth, but it has scores. The truth comes first, then the detections");
+        if (truth.image_ids && !truth.lists_images) throw Error(advice);
+        truth.warnings.push_back(advice);
+    }
     if (truth.images.size() == 0) throw Error(truth.source, ": the truth has no images");
     const Domain domain = join_domains(truth, detections);
     const ImageJoin joined = join_images(truth, detections);
@@ -85,7 +98,7 @@ Dataset join(Annotations truth, Annotations detections, const ClassMap& map, boo
     for (Index& image : data.detections.image) image = joined.images[image];
     share_image_facts(data.images, detections.images, joined.images);
     const std::string classes_by = join_classes(data, truth, detections, map, class_agnostic);
-    convert_to_pixels(data, truth, detections);
+    use_same_units(data, truth, detections);
 
     data.notes.push_back(what_was_read(data, truth, detections));
     if (data.detections.size() > 0) {
@@ -95,6 +108,17 @@ Dataset join(Annotations truth, Annotations detections, const ClassMap& map, boo
     for (const Annotations* side : {&truth, &detections}) {
         data.notes.insert(data.notes.end(), side->notes.begin(), side->notes.end());
         data.warnings.insert(data.warnings.end(), side->warnings.begin(), side->warnings.end());
+        if (side->outlines_dropped > 0 && !side->image_ids) {
+            data.notes.push_back(concat("took the bounding box of ",
+                                        counted(side->outlines_dropped, "shape"),
+                                        " (see --shape polygon)"));
+        }
+        if (!keeps_outlines(side->shape)) continue;
+        located([&] { return side->source; },
+                [&] {
+                    finish_outlines(data, side == &truth ? data.truths : data.detections,
+                                    side->shape, side->normalised, threads);
+                });
     }
     return data;
 }

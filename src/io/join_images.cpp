@@ -72,6 +72,10 @@ Error stray_images(const Annotations& truth, const Annotations& detections, cons
     } else if (truth.domain != Domain::picture && best.placed > 0) {
         advice =
             "If those are silent, list every recording with its duration and pass that as --uem";
+    } else if (detections.image_ids && !truth.image_ids && best.placed == 0) {
+        advice =
+            "The detections number their images, but this truth only names them. Give the COCO "
+            "file that has those ids as the truth, or put file names in 'image_id'";
     } else if (!truth.lists_images && best.placed > 0) {
         advice =
             "If those are empty frames, pass --images with the folder of pictures, or list them in "

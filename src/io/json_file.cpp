@@ -83,9 +83,10 @@ private:
 };
 
 JsonFile::JsonFile(const std::filesystem::path& path, unsigned threads)
-    : file_(path), threads_(threads) {
-    if (file_.read(0, byte_order_mark.size()) == byte_order_mark) cursor_ = byte_order_mark.size();
-}
+    : file_(path), threads_(threads) {}
+
+JsonFile::JsonFile(const std::string& name, std::string_view text, unsigned threads)
+    : file_(name, text), threads_(threads) {}
 
 Error JsonFile::syntax_error(std::string_view what) const {
     std::size_t line = 1;

@@ -41,6 +41,7 @@ public:
 class JsonFile {
 public:
     JsonFile(const std::filesystem::path& path, unsigned threads);
+    JsonFile(const std::string& name, std::string_view text, unsigned threads);
 
     [[nodiscard]] const File& file() const { return file_; }
 
@@ -111,7 +112,8 @@ private:
 
     File file_;
     unsigned threads_;
-    std::size_t cursor_ = 0;
+    std::size_t cursor_ =
+        file_.read(0, byte_order_mark.size()) == byte_order_mark ? byte_order_mark.size() : 0;
     std::string window_;  ///< The bytes from `window_start_` on.
     std::size_t window_start_ = 0;
 };

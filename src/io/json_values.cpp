@@ -11,6 +11,14 @@ double unusual_number(json::value& value, std::string_view name) {
     throw Error("'", name, "' holds ", token.substr(0, 40), ", which is not a finite number");
 }
 
+std::vector<double> number_list(json::value& value, std::string_view name) {
+    json::array list;
+    if (value.get(list) != simdjson::SUCCESS) throw Error("'", name, "' must be a list of numbers");
+    std::vector<double> result;
+    for (json::value element : list) result.push_back(number(element, name));
+    return result;
+}
+
 bool flag(json::value& value, std::string_view name) {
     const std::string text = lowercase(scalar_text(value));
     if (text.empty() || text == "false" || to_number(text) == 0) return false;

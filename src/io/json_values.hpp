@@ -5,6 +5,7 @@
 #include <array>
 #include <cmath>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -17,8 +18,11 @@ namespace detmetrics::io {
 
 inline bool is_null(json::value& value) { return value.raw_json_token().starts_with("null"); }
 
-/// A string's content, or a number or boolean as written. Empty for null, lists and objects.
+/// A string's content, or a number or boolean as written. Empty for null, lists and objects,
+/// and for the NaN that Python writes for a missing value.
 inline std::string_view scalar_text(json::value& value) {
+    if (value.raw_json_token().starts_with("NaN")) return {};
+    if (value.raw_json_token().starts_with("Infinity")) return "Infinity";
     switch (value.type()) {
         case json::json_type::string: return value.get_string();
         case json::json_type::number:
@@ -35,21 +39,25 @@ inline double number(json::value value, std::string_view name) {
     return value.get(result) == simdjson::SUCCESS ? result : unusual_number(value, name);
 }
 
-/// A list of exactly Count numbers.
+/// A list of exactly Count numbers. Nothing if it is empty or null.
 template <std::size_t Count>
-std::array<double, Count> numbers(json::value& value, std::string_view name) {
+std::optional<std::array<double, Count>> numbers(json::value& value, std::string_view name) {
     std::array<double, Count> result{};
     std::size_t count = 0;
     json::array list;
-    if (value.get(list) == simdjson::SUCCESS) {
+    const bool is_list = value.get(list) == simdjson::SUCCESS;
+    if (is_list) {
         for (auto element : list) {
             if (count < Count) result[count] = number(element.value(), name);
             ++count;
         }
     }
-    if (count != Count) throw Error("'", name, "' must be a list of ", Count, " numbers");
-    return result;
+    if (count == Count) return result;
+    if (is_list ? count == 0 : is_null(value)) return std::nullopt;
+    throw Error("'", name, "' must be a list of ", Count, " numbers");
 }
+
+std::vector<double> number_list(json::value& value, std::string_view name);
 
 bool flag(json::value& value, std::string_view name);
 

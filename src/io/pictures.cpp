@@ -63,6 +63,7 @@ void add_empty_frames(Annotations& side, const Images& pictures, std::vector<Ind
         if (!labelled[picture] && images.ids.intern(pictures.name(picture)) == picture_of.size())
             picture_of.push_back(picture);
     }
+    for (Index image = before; image < images.size(); ++image) images.assumed_empty.set(image, 1);
     side.lists_images = true;
     if (images.size() == before) return;
     side.notes.push_back(concat(counted(images.size() - before, "image"), " had no ",

@@ -21,23 +21,29 @@ Annotations from_one_file(const Listing& listing, const ReadOptions& options) {
     return Read(listing.path, options);
 }
 
-constexpr std::array formats{
-    Format{"coco", from_one_file<read_coco>},
-    Format{"voc", read_voc},
-    Format{"yolo", read_text_labels},
-    Format{"csv", from_one_file<read_csv>},
-    Format{"text-xyxy", read_text_labels},
-    Format{"text-xywh", read_text_labels},
-    Format{"text-cxcywh", read_text_labels},
-    Format{"cvat", from_one_file<read_cvat>},
-    Format{"raven", read_sound},
-    Format{"audacity", read_sound},
-    Format{"birdnet", read_sound},
-    Format{"birdbox", read_sound},
-    Format{"soundscape", read_sound},
-    Format{"rttm", read_sound},
-    Format{"dcase", read_sound},
-};
+constexpr auto formats = std::to_array<Format>({
+    {"coco", from_one_file<read_coco>},
+    {"voc", read_voc},
+    {"yolo", read_text_labels},
+    {"csv", from_one_file<read_csv>},
+    {"text-xyxy", read_text_labels},
+    {"text-xywh", read_text_labels},
+    {"text-cxcywh", read_text_labels},
+    {"coco-camera-traps", from_one_file<read_coco>},
+    {"megadetector", from_one_file<read_megadetector>},
+    {"megadetector-species", from_one_file<read_megadetector>},
+    {"cvat", from_one_file<read_cvat>},
+    {"labelme", read_labelme},
+    {"label-studio", from_one_file<read_label_studio>},
+    {"via", from_one_file<read_via>},
+    {"raven", read_sound},
+    {"audacity", read_sound},
+    {"birdnet", read_sound},
+    {"birdbox", read_sound},
+    {"soundscape", read_sound},
+    {"rttm", read_sound},
+    {"dcase", read_sound},
+});
 
 }  // namespace
 
@@ -60,6 +66,7 @@ Annotations read(const std::filesystem::path& path, const ReadOptions& options) 
     Annotations annotations = named(name == "text" ? "yolo" : name)->read(listing, options);
     annotations.source = listing.path.string();
     if (annotations.format.empty()) annotations.format = name;
+    annotations.shape = options.shape;
     tidy_classes(annotations);
     if (annotations.class_ids && annotations.class_names.unused() && !options.classes.empty())
         ClassNames(options.classes).apply(annotations);

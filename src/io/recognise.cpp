@@ -18,7 +18,19 @@ std::string xml_format(std::string_view start) {
     return start.find("<annotations") == not_found ? "voc" : "cvat";
 }
 
-std::string json_format(std::string_view /*start*/) { return "coco"; }
+std::string json_format(std::string_view start) {
+    const auto has = [&](std::string_view key) {
+        return start.find(concat('"', key, '"')) != not_found;
+    };
+    const bool list = start.starts_with('[');
+    if (has("from_name") || (list && has("original_width") && !has("bbox"))) return "label-studio";
+    if (has("image_id") || has("file_name")) return "coco";
+    if (has("_via_settings") || has("regions") || has("vid_list")) return "via";
+    if (has("shapes") || has("imageData")) return "labelme";
+    if (has("detection_categories") || (has("file") && (has("detections") || has("failure"))))
+        return "megadetector";
+    return list && !has("bbox") && (has("data") || has("annotator")) ? "label-studio" : "coco";
+}
 
 std::string file_format(const std::filesystem::path& path) {
     const std::string bytes = File(path).read(0, telling_bytes);
@@ -36,6 +48,7 @@ std::string file_format(const std::filesystem::path& path) {
     if (start.starts_with('{') || start.starts_with('[') || extension == "json")
         return json_format(start);
     if (start.starts_with('<') || extension == "xml") return xml_format(start);
+    if (start.find("region_shape_attributes") != not_found) return "via";
     const bool table = is_among(extension, {"csv", "tsv"});
     return !table && (start.empty() || starts_with_label_row(start)) ? "text" : "csv";
 }

@@ -14,9 +14,6 @@
 namespace detmetrics::io {
 namespace {
 
-/// A share of the image may pass 1 a little, where a box hangs over the edge.
-constexpr double largest_share = 1.5;
-
 /// Walks through the rows of a file, past blank lines and comments.
 class LabelRows {
 public:
@@ -186,7 +183,7 @@ struct RowLayout {
                             " rows hold shares of the image, from 0 to 1");
             }
         }
-        if (numbers.size() > 4) return mark.set_outline(numbers);
+        if (numbers.size() > 4) return mark.add_outline(ring_of(numbers));
         const auto [a, b, c, d] = std::array{numbers[0], numbers[1], numbers[2], numbers[3]};
         mark.box = shares    ? Box::from_centre(a, b, c, d)
                    : corners ? Box::from_corners(a, b, c, d)
@@ -250,6 +247,9 @@ Annotations read_text_labels(const Listing& listing, const ReadOptions& options)
             result.notes.push_back(concat(counted(absent, "image"), " had no label file"));
         result.images.ids = {};
         for (const std::string& picture : dataset.listed) result.images.ids.intern(picture);
+        for (auto image = size_of(dataset.labels.files); image < result.images.size(); ++image) {
+            result.images.assumed_empty.set(image, 1);
+        }
         result.lists_images = true;
     }
     if (names) names->apply(result);

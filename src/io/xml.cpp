@@ -142,7 +142,7 @@ void add_cvat_shape(pugi::xml_node shape, std::string_view label, Frame& frame) 
         mark.box = {number("left"), number("top"), number("width"), number("height")};
         mark.form = Mark::Form::outline;
     } else if (kind == "polygon" || kind == "polyline") {
-        mark.set_outline(cvat_points(shape.attribute("points").value()));
+        mark.add_outline(ring_of(cvat_points(shape.attribute("points").value())));
     } else if (kind == "points") {
         const std::vector<double> points = cvat_points(shape.attribute("points").value());
         for (std::size_t i = 0; i < points.size(); i += 2)

@@ -51,6 +51,7 @@ Json json_of(const Options& options) {
          rules.measure == Measure::iou ? Json(options.iou.value_or(rules.thresholds[0])) : Json()},
         {"distance", json_of(options.distance)},
         {"inside", options.inside},
+        {"nwd", json_of(options.nwd)},
         {"matching", matching_names.at(static_cast<std::size_t>(rules.matching))},
         {"score_rule", options.score ? Json(options.score->text()) : Json()},
         {"by", options.by},
@@ -72,6 +73,7 @@ std::string to_json(const Result& result) {
               {"version", result_version},
               {"settings", json_of(result.settings)}};
     json["settings"]["score"] = json_of(result.score);
+    json["settings"]["similarity"] = measure_of(result.data());
     json["notes"] = result.data().notes;
     json["warnings"] = result.warnings;
     json["overall"] = json_of(result.overall);

@@ -19,7 +19,8 @@ constexpr std::size_t most_classes_shown = 8;
 std::string settings_line(const Result& result) {
     const Rules& rules = result.evaluation->matcher().rules();
     std::string criterion = "point inside box";
-    if (rules.measure == Measure::iou) criterion = fmt::format("IoU >= {:g}", rules.thresholds[0]);
+    if (rules.measure == Measure::iou)
+        criterion = fmt::format("{} >= {:g}", measure_of(result.data()), rules.thresholds[0]);
     if (rules.measure == Measure::distance)
         criterion = fmt::format("distance <= {:g} px", rules.thresholds[0]);
     if (result.data().is_sound())
@@ -143,10 +144,11 @@ std::string strata_table(const std::string& by, const Named<Breakdown>& strata,
 
 std::string coco_table(const CocoFigures& figures) {
     std::string text;
-    for (const std::size_t first : {0U, 6U}) {
+    const std::size_t half = figures.size() / 2;
+    for (const std::size_t first : {std::size_t{0}, half}) {
         std::vector<Row> rows(2);
-        for (std::size_t i = first; i < first + 6; ++i) {
-            rows[0].emplace_back(coco_figure_names.at(i));
+        for (std::size_t i = first; i < first + half; ++i) {
+            rows[0].emplace_back(coco_figure_names(figures).at(i));
             rows[1].push_back(figure_text(figures.at(i)));
         }
         text += '\n' + text_table(rows, 0);
@@ -157,10 +159,7 @@ std::string coco_table(const CocoFigures& figures) {
 }  // namespace
 
 std::string to_text(const Result& result) {
-    std::string text;
-    for (const std::string& note : result.data().notes)
-        text += concat(text.empty() ? "" : "; ", printable(note));
-    if (!text.empty()) text += ".\n";
+    std::string text = notes_line(result.data().notes);
     const Columns columns(result);
     text +=
         concat(settings_line(result), '\n', classes_table(result, columns), '\n', remarks(result));

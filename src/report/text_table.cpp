@@ -24,6 +24,12 @@ std::string printable(std::string_view text) {
     return result;
 }
 
+std::string notes_line(const std::vector<std::string>& notes) {
+    std::string text;
+    for (const std::string& note : notes) text += concat(text.empty() ? "" : "; ", printable(note));
+    return text.empty() ? text : text + ".\n";
+}
+
 std::string figure_text(Figure figure, int digits) {
     return figure ? fmt::format("{:.{}f}", *figure, digits) : "-";
 }

@@ -13,6 +13,9 @@ namespace detmetrics::report {
 /// `text` with its control characters made visible, so that a name cannot drive the terminal.
 std::string printable(std::string_view text);
 
+/// What was read, as one line. Empty if there are no notes.
+std::string notes_line(const std::vector<std::string>& notes);
+
 /// A figure to `digits` decimals, or "-" if it is undefined.
 std::string figure_text(Figure figure, int digits = 3);
 

@@ -138,8 +138,9 @@ def test_help_names_every_keyword(cli, capfd):
     with pytest.raises(SystemExit):
         cli("evaluate", "--help")
     text = capfd.readouterr().out
-    for keyword in dm.FileOptions.__optional_keys__ - {"ignore_classes"}:
-        assert f"--{keyword.replace('_', '-')}" in text
+    respelt = {"ignore_classes": "ignore-class", "columns": "column", "merge": "no-merge"}
+    for keyword in dm.FileOptions.__optional_keys__:
+        assert f"--{respelt.get(keyword, keyword.replace('_', '-'))}" in text
 
 
 def test_scoring_files_does_not_wait_for_numpy(files):

@@ -30,9 +30,7 @@ inline constexpr std::array<Misreading, 4> misreadings{{
     {"a centre and a size",
      [](const Box& b, const ImageSize&) { return Box::from_centre(b.x, b.y, b.width, b.height); }},
     {"shares of the image's width and height",
-     [](const Box& b, const ImageSize& s) {
-         return Box{b.x * s.width, b.y * s.height, b.width * s.width, b.height * s.height};
-     }},
+     [](const Box& b, const ImageSize& s) { return s.in_pixels(b); }},
 }};
 
 /// The share of a sample of truths for which `overlap(detection, truth, image size)` reaches 0.5.

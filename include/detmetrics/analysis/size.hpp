@@ -59,11 +59,12 @@ struct SizeEdges {
     bool operator==(const SizeEdges&) const = default;
 };
 
-/// The area that decides an object's size: the one stated for it, as in COCO, or else its box's.
+/// The area that decides an object's size: its outline's, the one stated for it, or its box's.
 inline double size_area(const Objects& objects, Index row, const Protocol& protocol) {
     const double stated = objects.stated_area[row];
-    return stated > 0 || (stated == 0 && protocol.trusts_zero_area) ? stated
-                                                                    : area(objects.box[row]);
+    if (stated >= 0 && protocol.trusts_stated_area) return stated;
+    if (objects.outline[row]) return objects.outline[row]->own_area();
+    return stated > 0 ? stated : area(objects.box[row]);
 }
 
 inline Axis size_axis(const Dataset& data, const Protocol& protocol, const SizeEdges& edges) {

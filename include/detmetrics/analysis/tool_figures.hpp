@@ -6,21 +6,32 @@
 #include <array>
 #include <cmath>
 #include <iterator>
+#include <mutex>
 #include <span>
 #include <string_view>
-#include <tuple>
-#include <utility>
 #include <vector>
 
 #include "detmetrics/analysis/size.hpp"
+#include "detmetrics/geometry/keypoints.hpp"
+#include "detmetrics/geometry/shape.hpp"
 #include "detmetrics/metrics/summary.hpp"
 
 namespace detmetrics {
 
-using CocoFigures = std::array<Figure, 12>;
-inline constexpr std::array<std::string_view, 12> coco_figure_names{
-    "AP",  "AP50", "AP75",  "AP small", "AP medium", "AP large",
-    "AR1", "AR10", "AR100", "AR small", "AR medium", "AR large"};
+/// 12 figures, or 10 for keypoints.
+using CocoFigures = std::vector<Figure>;
+
+inline std::vector<std::string_view> coco_figure_names(const CocoFigures& figures) {
+    if (figures.size() == 10) {
+        return {"AP", "AP50", "AP75", "AP medium", "AP large",
+                "AR", "AR50", "AR75", "AR medium", "AR large"};
+    }
+    return {"AP",  "AP50", "AP75",  "AP small", "AP medium", "AP large",
+            "AR1", "AR10", "AR100", "AR small", "AR medium", "AR large"};
+}
+
+/// COCO's cap on the detections of keypoints.
+inline constexpr Index coco_keypoint_cap = 20;
 
 /// COCO's ranges of area. Both ends of each are inside it.
 inline constexpr std::array<double, 4> coco_area_edges{0, 32 * 32, 96 * 96, 1e10};
@@ -38,50 +49,72 @@ inline Scope area_scope(const Matcher& matcher, double least, double most) {
             .detections = members(matcher.data().detections)};
 }
 
-/// AP and AR, as means over the classes with truths in `scope`.
-inline std::pair<Figure, Figure> mean_ap_and_ar(const Matcher& matcher, const Scope& scope,
-                                                const Groups<>& ranked,
-                                                std::span<const Outcome> outcomes, Index cap) {
-    const Objects& truths = matcher.data().truths;
-    std::vector<Metrics> classes(ranked.size());
-    for (Index row = 0; row < truths.size(); ++row) {
-        if (matcher.counted(row) && scope.has_truth(row)) ++classes[truths.label[row]].truths;
-    }
-    parallel_for(classes.size(), matcher.threads(), [&, sweep = Sweep()](Index label) mutable {
-        if (classes[label].truths == 0) return;
-        sweep_protocol(sweep, matcher, ranked[label], outcomes, cap, unweighted);
-        add_average_precision(classes[label], sweep, matcher.rules());
-    });
+/// Means over the classes that have truths.
+struct ClassMeans {
     Mean ap;
     Mean ar;
-    for (const Metrics& metrics : classes) {
-        ap.add(metrics.ap);
-        ar.add(metrics.ar);
+    Mean ar50;
+    Mean ar75;
+};
+
+inline std::vector<std::int64_t> truths_by_class(const Matcher& matcher, const Scope& scope) {
+    const Objects& truths = matcher.data().truths;
+    std::vector<std::int64_t> counts(matcher.data().classes.size());
+    for (Index row = 0; row < truths.size(); ++row) {
+        if (matcher.counted(row) && scope.has_truth(row)) ++counts[truths.label[row]];
     }
-    return {ap.value(), ar.value()};
+    return counts;
 }
 
-/// pycocotools' `stats`, with nothing where it has -1. The detections must have scores.
+inline ClassMeans class_means(const Matcher& matcher, const Scope& scope, const Groups<>& ranked,
+                              std::span<const Outcome> outcomes, Index cap) {
+    const std::vector<std::int64_t> truths = truths_by_class(matcher, scope);
+    ClassMeans means;
+    std::mutex guard;  // A Mean is the same in any order.
+    parallel_for(truths.size(), matcher.threads(), [&, sweep = Sweep()](Index label) mutable {
+        if (truths[label] == 0) return;
+        Metrics metrics{.truths = truths[label]};
+        sweep_protocol(sweep, matcher, ranked[label], outcomes, cap, unweighted);
+        add_average_precision(metrics, sweep, matcher.rules());
+        const std::scoped_lock lock(guard);
+        means.ap.add(metrics.ap);
+        means.ar.add(metrics.ar);
+        means.ar50.add(final_recall(sweep.steps(lane_50), metrics.truths));
+        means.ar75.add(final_recall(sweep.steps(lane_75), metrics.truths));
+    });
+    return means;
+}
+
+/// pycocotools' `stats`, with nothing where it has -1.
 inline CocoFigures coco_figures(const Matcher& matcher, std::span<const Outcome> outcomes,
                                 const Metrics& overall) {
+    const Dataset& data = matcher.data();
+    const bool keypoints = measure_of(data) == Keypoints::measure;
+    if (!data.detections.scored()) return CocoFigures(keypoints ? 10 : 12);
     const Groups<>& ranked = matcher.ranking().by_class;
-    CocoFigures figures{overall.ap, overall.ap50, overall.ap75};
-    figures[8] = overall.ar;
-    for (Index range = 0; matcher.data().in_pixels && range < 3; ++range) {
-        const Scope scope =
-            area_scope(matcher, coco_area_edges.at(range), coco_area_edges.at(range + 1));
-        std::tie(figures.at(3 + range), figures.at(9 + range)) = mean_ap_and_ar(
-            matcher, scope, ranked, matcher.outcomes(scope), matcher.rules().protocol.cap);
-    }
     Groups<> hits;  // Recall needs only these.
     for (Index label = 0; label < ranked.size(); ++label) {
         std::ranges::copy_if(ranked[label], std::back_inserter(hits.items),
                              [&](Index row) { return outcomes[row].hit != 0; });
         hits.close();
     }
-    figures[6] = mean_ap_and_ar(matcher, {}, hits, outcomes, 1).second;
-    figures[7] = mean_ap_and_ar(matcher, {}, hits, outcomes, 10).second;
-    return figures;
+    const Index cap = matcher.rules().protocol.cap;
+    const auto capped = [&](Index most) { return class_means(matcher, {}, hits, outcomes, most); };
+    CocoFigures precision{overall.ap, overall.ap50, overall.ap75};
+    CocoFigures recall =
+        keypoints ? CocoFigures{overall.ar, capped(cap).ar50.value(), capped(cap).ar75.value()}
+                  : CocoFigures{capped(1).ar.value(), capped(10).ar.value(), overall.ar};
+    for (Index range = keypoints ? 1 : 0; range < 3; ++range) {
+        const Scope scope =
+            area_scope(matcher, coco_area_edges.at(range), coco_area_edges.at(range + 1));
+        const ClassMeans means =
+            data.in_pixels ? class_means(matcher, scope, ranked, matcher.outcomes(scope), cap)
+                           : ClassMeans();
+        precision.push_back(means.ap.value());
+        recall.push_back(means.ar.value());
+    }
+    precision.insert(precision.end(), recall.begin(), recall.end());
+    return precision;
 }
 
 /// The P and R of Ultralytics' validation table: means over classes at IoU 0.5, at the one of 1,000

@@ -35,6 +35,13 @@ struct ImageSize {
     double height = 0;
 
     [[nodiscard]] bool known() const { return width > 0 && height > 0; }
+    /// A box that is given in shares of this size.
+    [[nodiscard]] Box in_pixels(const Box& box) const {
+        return {box.x * width, box.y * height, box.width * width, box.height * height};
+    }
+    [[nodiscard]] Box in_shares(const Box& box) const {
+        return {box.x / width, box.y / height, box.width / width, box.height / height};
+    }
     bool operator==(const ImageSize&) const = default;
 };
 
@@ -46,6 +53,7 @@ struct Images {
     /// The labelled parts of a recording, in order and apart. Empty if they are not known.
     OptionalColumn<std::vector<TimeSpan>> scored_time{};
     Factors conditions{};
+    OptionalColumn<char> assumed_empty{};  ///< Set for a picture that the labels do not mention.
 
     [[nodiscard]] Index size() const { return ids.size(); }
 
@@ -62,6 +70,7 @@ struct Images {
         state.set(row, other.state[other_row]);
         scored_time.set(row, other.scored_time[other_row]);
         conditions.copy(row, other.conditions, other_row);
+        assumed_empty.set(row, other.assumed_empty[other_row]);
         return row;
     }
 };
@@ -73,6 +82,7 @@ enum class Role : std::uint8_t {
     crowd,      ///< A region of uncounted animals. Detections of its class there are ignored.
     ignore,     ///< As `crowd`, but marked COCO's other way, which pycocotools overlooks.
     anything,   ///< A region in which detections of every class are ignored.
+    blank,      ///< An animal with no keypoint labelled. One detection on it is ignored.
 };
 
 /// The exact form of a shape that its bounding box does not describe: see geometry/shape.hpp.
@@ -82,7 +92,11 @@ struct Outline {
     Outline& operator=(const Outline&) = delete;
     virtual ~Outline() = default;
 
-    [[nodiscard]] virtual double similarity_to(const Outline& truth) const = 0;
+    [[nodiscard]] virtual std::string_view measure() const { return "IoU"; }
+    [[nodiscard]] virtual double own_area() const = 0;
+    [[nodiscard]] virtual double margin_at(double /*least*/) const { return 0; }
+    /// May be 0 where the similarity is under `least`.
+    [[nodiscard]] virtual double similarity_to(const Outline& truth, double least) const = 0;
     [[nodiscard]] virtual double share_in(const Outline& region) const = 0;
 };
 

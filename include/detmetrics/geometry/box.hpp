@@ -1,5 +1,4 @@
-// Upright boxes, whose similarity is intersection over union (IoU).
-// The operations are in pycocotools' order, so the result is the same to the last bit.
+// Upright boxes.
 #pragma once
 
 #include <algorithm>
@@ -9,6 +8,7 @@
 
 #include "detmetrics/core/coordinates.hpp"
 #include "detmetrics/core/exact.hpp"
+#include "detmetrics/geometry/overlap.hpp"
 
 namespace detmetrics {
 
@@ -20,16 +20,6 @@ inline double intersection(const Box& a, const Box& b) {
     const double width = std::min(a.right(), b.right()) - std::max(a.x, b.x);
     const double height = std::min(a.bottom(), b.bottom()) - std::max(a.y, b.y);
     return product(std::max(width, 0.0), std::max(height, 0.0));
-}
-
-inline double similarity(const Box& detection, const Box& truth) {
-    const double shared = intersection(detection, truth);
-    return shared > 0 ? shared / (area(detection) + area(truth) - shared) : 0;
-}
-
-inline double share_inside(const Box& detection, const Box& region) {
-    const double shared = intersection(detection, region);
-    return shared > 0 ? shared / area(detection) : 0;
 }
 
 /// The box as Pascal VOC reads it: its corners name whole pixels, so it is a pixel larger.

@@ -1,17 +1,21 @@
 // The contract that a shape meets in order to be matched, stratified and scored.
 //
-// A shape S comes with free functions:
-//   bounds(s)        a Box around it. Shapes whose bounds do not touch are never compared.
-// and, if it can be matched by overlap:
-//   area(s)
-//   similarity(detection, truth)    in [0, 1], 1 for equal shapes, unchanged if both are moved
-//   share_inside(detection, region) in [0, 1]: how much of it a crowd or ignore region covers
-// tests/cpp/shape_laws.hpp checks these laws.
+// A shape S comes with the free function bounds(s), a Box around it. To be matched by similarity,
+// it also has area(s), and either
+//   intersection(a, b)               the area that two share, from which IoU follows
+// or a similarity of its own:
+//   similarity(detection, truth)     in [0, 1], 1 for equal shapes, unchanged if both are moved
+//   share_inside(detection, region)  in [0, 1]: how much of it a crowd or ignore region covers
+//   margin(truth, least)             how far from its bounds a detection's can lie and reach
+//                                    `least`. Without it, bounds must touch.
+// S::measure may name the similarity. tests/cpp/shape_laws.hpp checks these laws.
 #pragma once
 
+#include <algorithm>
 #include <concepts>
 #include <memory>
 #include <optional>
+#include <string_view>
 #include <utility>
 
 #include "detmetrics/core/tables.hpp"
@@ -39,9 +43,30 @@ public:
     explicit OutlineOf(S shape) : shape_(std::move(shape)) {}
 
     [[nodiscard]] const S& shape() const { return shape_; }
-    [[nodiscard]] double similarity_to(const Outline& truth) const override {
-        return similarity(shape_, same_kind(truth));
+    [[nodiscard]] double own_area() const override { return area(shape_); }
+
+    [[nodiscard]] std::string_view measure() const override {
+        if constexpr (requires { S::measure; }) return S::measure;
+        return Outline::measure();
     }
+
+    [[nodiscard]] double margin_at([[maybe_unused]] double least) const override {
+        if constexpr (requires { margin(shape_, least); }) return margin(shape_, least);
+        return 0;
+    }
+
+    [[nodiscard]] double similarity_to(const Outline& truth,
+                                       [[maybe_unused]] double least) const override {
+        const S& other = same_kind(truth);
+        if constexpr (Intersecting<S>) {
+            // Areas and bounds alone rule out most pairs.
+            const double most =
+                std::min({area(shape_), area(other), intersection(bounds(shape_), bounds(other))});
+            if (most * (1 + 1e-9) < least * (area(shape_) + area(other) - most)) return 0;
+        }
+        return similarity(shape_, other);
+    }
+
     [[nodiscard]] double share_in(const Outline& region) const override {
         return share_inside(shape_, same_kind(region));
     }
@@ -55,6 +80,18 @@ private:
     S shape_;
 };
 
+template <Overlapping S>
+std::shared_ptr<const Outline> outline_of(S shape) {
+    return std::make_shared<OutlineOf<S>>(std::move(shape));
+}
+
+/// The shape in `outline`, or null if it holds none of that kind.
+template <Overlapping S>
+const S* shape_in(const Outline* outline) {
+    const auto* holder = dynamic_cast<const OutlineOf<S>*>(outline);
+    return holder == nullptr ? nullptr : &holder->shape();
+}
+
 /// Appends a shape to a table and returns its row. A box or a point is its own bounds, so only
 /// other shapes store an outline.
 template <Shape S>
@@ -66,9 +103,20 @@ Index add_shape(Objects& objects, Index image, Index label, const S& shape,
     objects.points = point;
     if constexpr (Overlapping<S> && !std::same_as<S, Box>) {
         objects.stated_area.set(row, area(shape));
-        objects.outline.set(row, std::make_shared<OutlineOf<S>>(shape));
+        objects.outline.set(row, outline_of(shape));
+    }
+    if constexpr (requires { shape.blank(); }) {
+        if (shape.blank()) objects.role.set(row, Role::blank);
     }
     return row;
+}
+
+/// What the similarity of a dataset's shapes is called.
+inline std::string_view measure_of(const Dataset& data) {
+    for (const Objects* objects : {&data.truths, &data.detections}) {
+        if (objects->outline[0]) return objects->outline[0]->measure();
+    }
+    return "IoU";
 }
 
 }  // namespace detmetrics

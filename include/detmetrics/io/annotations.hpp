@@ -35,6 +35,12 @@ struct Annotations {
     Objects objects{};
     /// Coordinates are shares of the image's width and height, as in YOLO.
     bool normalised = false;
+    /// The --shape that was asked for. Polygons and masks are made of the outlines by `join`.
+    std::string shape{};
+    /// How many objects have an exact form, of which only the bounds were kept.
+    std::size_t outlines_dropped = 0;
+    /// It was read as the truth, but has scores.
+    bool has_scores = false;
 
     Domain domain = Domain::picture;
     std::optional<double> song_gap{};  ///< See Dataset.
@@ -55,12 +61,12 @@ using ColumnNames = std::map<std::string, std::string, std::less<>>;
 
 struct ReadOptions {
     Side side = Side::truth;
-    std::string format{};  ///< One of `format_names()`. Found from the content if empty.
-    std::filesystem::path
-        classes{};  ///< A file of class names, for formats that have only numbers.
+    std::string format{};             ///< One of `format_names()`. Found from the content if empty.
+    std::filesystem::path classes{};  ///< Class names, for formats that have only numbers.
     unsigned threads = 0;
-    std::string shape{};  ///< "box" or "point": which to take from a file that has both.
+    std::string shape{};  ///< One of `shape_names`: what to take from a file that has several.
     ColumnNames columns{};
+    std::vector<double> sigmas{};  ///< Of keypoints. COCO's, if empty.
 };
 
 /// Reads a file or a folder. Throws Error, naming the file, the record and the cause.

@@ -51,7 +51,10 @@ public:
     [[nodiscard]] Extent reach(Index truth) const {
         const Box box = as_read(truths_.box[truth]);
         const bool by_centre = rules_.measure == Measure::distance && !is_region(truth);
-        return Extent::of(by_centre ? bounds(box.centre()) : box);
+        const Outline* outline = truths_.outline[truth].get();
+        const double margin =
+            outline != nullptr && rules_.measure == Measure::iou ? outline->margin_at(lowest_) : 0;
+        return Extent::of(by_centre ? bounds(box.centre()) : box).grown(margin, margin);
     }
 
     [[nodiscard]] Extent probe(Index detection) const {
@@ -94,7 +97,8 @@ private:
         const Outline* outline = detections_.outline[detection].get();
         const Outline* other = truths_.outline[truth].get();
         if (outline != nullptr && other != nullptr) {
-            return is_region(truth) ? outline->share_in(*other) : outline->similarity_to(*other);
+            return is_region(truth) ? outline->share_in(*other)
+                                    : outline->similarity_to(*other, lowest_);
         }
         const Box a = as_read(detections_.box[detection]);
         const Box b = as_read(truths_.box[truth]);

@@ -175,7 +175,8 @@ private:
         std::vector<Capacity> second(graph.truths.size());
         for (Index i = 0; i < graph.truths.size(); ++i) {
             const Index truth = graph.truths[i];
-            (wanted(truth) ? first : second)[i] = counted(truth) ? Capacity::one : Capacity::any;
+            const bool single = counted(truth) || data_.truths.role[truth] == Role::blank;
+            (wanted(truth) ? first : second)[i] = single ? Capacity::one : Capacity::any;
         }
         Assignment hits;
         hits.open.reserve(graph.contenders.size());

@@ -41,11 +41,11 @@ struct Protocol {
     Ties ties = Ties::one_step;
     Overlap overlap = Overlap::exact;
     Interpolation interpolation = Interpolation::points_101;
-    Index cap = none;                ///< AP uses this many detections of each image and class.
-    double precision_epsilon = 0;    ///< Added to tp + fp.
-    bool last_truth_wins = false;    ///< Of truths with equal IoU. Otherwise the first does.
-    bool first_choice_only = false;  ///< A detection whose best truth is taken gets no other.
-    bool trusts_zero_area = false;   ///< A stated area of 0 is a size, not a blank.
+    Index cap = none;                 ///< AP uses this many detections of each image and class.
+    double precision_epsilon = 0;     ///< Added to tp + fp.
+    bool last_truth_wins = false;     ///< Of truths with equal IoU. Otherwise the first does.
+    bool first_choice_only = false;   ///< A detection whose best truth is taken gets no other.
+    bool trusts_stated_area = false;  ///< Even one of 0, or one that is not the outline's.
     Treatment difficult = Treatment::counted;
     Treatment crowd = Treatment::region;
     Treatment ignore = Treatment::region;
@@ -56,6 +56,7 @@ struct Protocol {
             case Role::difficult: return difficult;
             case Role::crowd: return crowd;
             case Role::ignore: return ignore;
+            case Role::blank: return Treatment::excused;
             case Role::anything: break;
         }
         return Treatment::region;
@@ -72,7 +73,7 @@ inline constexpr Protocol coco{.name = "coco",
                                .cap = 100,
                                .precision_epsilon = 0x1p-52,
                                .last_truth_wins = true,
-                               .trusts_zero_area = true,
+                               .trusts_stated_area = true,
                                .ignore = Treatment::counted};
 
 inline constexpr Protocol voc12{.name = "voc12",

@@ -4,10 +4,13 @@ from detmetrics._core import Options, Result, _Path
 
 FORMATS: tuple[str, ...]
 
+SHAPES: tuple[str, ...]
+
 class InputOptions:
     truth_format: str
     detections_format: str
     shape: str
+    sigmas: list[float]
     classes: Path
     images: Path
     conditions: Path

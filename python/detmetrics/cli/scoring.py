@@ -15,6 +15,13 @@ def add_scoring_options(parser: argparse.ArgumentParser) -> None:
     add("--distance", type=float, metavar="PX", help="match centres within this many pixels")
     add("--inside", action="store_true", help="match a point that lies in a box")
     add(
+        "--nwd",
+        type=float,
+        metavar="PX",
+        help="for tiny boxes: normalised Wasserstein distance at this scale, in the place of IoU",
+    )
+    add("--sigmas", metavar="LIST", help="the scatter of each keypoint (default: COCO's 17)")
+    add(
         "--matching",
         metavar="|".join(_core.MATCHINGS),
         help="default: greedy for IoU, otherwise optimal",
@@ -71,7 +78,7 @@ def add_reading_options(parser: argparse.ArgumentParser) -> Callable[..., argpar
     add = parser.add_argument_group("reading").add_argument
     add("--classes", metavar="FILE", help="class names, for formats that have only numbers")
     add("--images", metavar="DIR", help="the pictures, which give image sizes and empty frames")
-    add("--shape", metavar="SHAPE", help="box, point (detections' centres), time or time-frequency")
+    add("--shape", metavar="SHAPE", help=f"what to compare: {', '.join(_core.io.SHAPES)}")
     add(
         "--column",
         action="append",

@@ -1,0 +1,90 @@
+// Keypoints, whose similarity is COCO's OKS: the mean, over the truth's labelled points, of
+// exp(-d^2 / (2 area (2 sigma)^2)), where d is how far off the detection's point is.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <string_view>
+#include <vector>
+
+#include "detmetrics/geometry/point.hpp"
+#include "detmetrics/geometry/ring.hpp"
+
+namespace detmetrics {
+
+/// How much people's own labels scatter, for COCO's 17 keypoints of a person.
+inline constexpr std::array<double, 17> coco_sigmas = [] {
+    std::array sigmas{.26, .25, .25,  .35,  .35, .79, .79, .72, .72,
+                      .62, .62, 1.07, 1.07, .87, .87, .89, .89};
+    for (double& sigma : sigmas) sigma /= 10;
+    return sigmas;
+}();
+
+struct Keypoint {
+    Point place{};
+    bool labelled = true;  ///< All of a detection's points are.
+    double sigma = 0.05;   ///< Only a truth's counts.
+};
+
+struct Keypoints {
+    static constexpr std::string_view measure = "OKS";
+
+    std::vector<Keypoint> points{};
+    Box box{};
+    double area = 0;  ///< Of the animal, in pixels.
+
+    /// Such a truth cannot be found or missed.
+    [[nodiscard]] bool blank() const { return std::ranges::none_of(points, &Keypoint::labelled); }
+
+    /// The denominator of a point's exponent.
+    [[nodiscard]] double spread(const Keypoint& point) const {
+        return 8 * point.sigma * point.sigma * (area + 0x1p-52);
+    }
+};
+
+inline double area(const Keypoints& shape) { return shape.area; }
+
+inline Box bounds(const Keypoints& shape) {
+    std::array<Ring, 2> corners{ring_of(shape.box), {}};
+    for (const Keypoint& point : shape.points) {
+        if (point.labelled) corners[1].push_back(point.place);
+    }
+    return bounds_of(corners);
+}
+
+/// For a blank truth, COCO measures from a box three times as wide and high as its own.
+inline double similarity(const Keypoints& detection, const Keypoints& truth) {
+    if (detection.points.size() != truth.points.size()) {
+        throw Error("a detection has ", counted(detection.points.size(), "keypoint"),
+                    " but a truth has ", truth.points.size());
+    }
+    const Box& box = truth.box;
+    const bool blank = truth.blank();
+    Mean mean;
+    for (std::size_t i = 0; i < truth.points.size(); ++i) {
+        const Keypoint& point = truth.points[i];
+        if (!blank && !point.labelled) continue;
+        const Point found = detection.points[i].place;
+        const Point wanted =
+            blank ? Point{std::clamp(found.x, box.x - box.width, box.x + 2 * box.width),
+                          std::clamp(found.y, box.y - box.height, box.y + 2 * box.height)}
+                  : point.place;
+        mean.add(std::exp(-squared_distance(found, wanted) / truth.spread(point)));
+    }
+    return mean.value().value_or(0);
+}
+
+inline double share_inside(const Keypoints& detection, const Keypoints& region) {
+    return similarity(detection, region);
+}
+
+/// A mean of `least` needs one point that does as well.
+inline double margin(const Keypoints& truth, double least) {
+    double spread = 0;
+    for (const Keypoint& point : truth.points) spread = std::max(spread, truth.spread(point));
+    return std::sqrt(-std::log(least) * spread) +
+           (truth.blank() ? std::max(truth.box.width, truth.box.height) : 0);
+}
+
+}  // namespace detmetrics

@@ -1,0 +1,181 @@
+// Masks, held in COCO's run-length code. IoU is computed on the runs, and equals pycocotools'.
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "detmetrics/geometry/overlap.hpp"
+#include "detmetrics/geometry/rasterise.hpp"
+#include "detmetrics/geometry/run_length.hpp"
+
+namespace detmetrics {
+
+class Mask {
+public:
+    static constexpr std::string_view measure = "mask IoU";
+    static constexpr std::int64_t longest_side = 1 << 17;
+
+    Mask() = default;
+
+    /// From COCO's compressed `counts`. Throws Error unless they cover the image exactly.
+    Mask(std::int64_t height, std::int64_t width, std::string counts)
+        : height_(height), width_(width), counts_(std::move(counts)) {
+        require_size(height, width);
+        survey();
+    }
+
+    /// From COCO's plain `counts`.
+    static Mask from_lengths(std::int64_t height, std::int64_t width,
+                             std::span<const std::int64_t> lengths) {
+        run_length::Writer writer;
+        for (const std::int64_t length : lengths) {
+            writer.add(std::clamp<std::int64_t>(length, -1, longest_side * longest_side + 1));
+        }
+        return {height, width, std::move(writer).code()};
+    }
+
+    /// The union of `runs`, which may overlap and be in any order.
+    static Mask from_runs(std::int64_t height, std::int64_t width, std::vector<PixelRun> runs) {
+        if (!std::ranges::is_sorted(runs)) std::ranges::sort(runs);
+        run_length::Writer writer;
+        std::int64_t written = 0;
+        for (auto next = runs.begin(); next != runs.end();) {
+            PixelRun run = *next;
+            for (++next; next != runs.end() && next->begin <= run.end; ++next) {
+                run.end = std::max(run.end, next->end);
+            }
+            if (run.begin == run.end) continue;
+            writer.add(run.begin - written);
+            writer.add(run.end - run.begin);
+            written = run.end;
+        }
+        if (written < height * width) writer.add(height * width - written);
+        return {height, width, std::move(writer).code()};
+    }
+
+    /// The pixels for which `is_set(row, column)` holds.
+    template <class IsSet>
+    static Mask from_pixels(std::int64_t height, std::int64_t width, const IsSet& is_set) {
+        require_size(height, width);
+        std::vector<PixelRun> runs;
+        for (std::int64_t column = 0; column < width; ++column) {
+            for (std::int64_t row = 0; row < height; ++row) {
+                const std::int64_t first = row;
+                while (row < height && is_set(row, column)) ++row;
+                if (row > first) runs.push_back({column * height + first, column * height + row});
+            }
+        }
+        return from_runs(height, width, std::move(runs));
+    }
+
+    /// The union of polygons, as COCO's `segmentation` lists them.
+    static Mask from_polygons(std::int64_t height, std::int64_t width,
+                              std::span<const Ring> polygons) {
+        require_size(height, width);
+        std::vector<PixelRun> runs;
+        for (const Ring& ring : polygons) rasterise(ring, height, width, runs);
+        return from_runs(height, width, std::move(runs));
+    }
+
+    [[nodiscard]] std::int64_t height() const { return height_; }
+    [[nodiscard]] std::int64_t width() const { return width_; }
+    [[nodiscard]] const std::string& counts() const { return counts_; }
+
+    /// The runs of object pixels, in order.
+    [[nodiscard]] std::vector<PixelRun> runs() const {
+        std::vector<PixelRun> all;
+        run_length::Reader reader(counts_);
+        for (PixelRun run; reader.advance(run);) all.push_back(run);
+        return all;
+    }
+
+    /// Calls `visit(run)` for each run of pixels that are in both masks. Some may be empty.
+    template <class Visit>
+    void for_each_shared(const Mask& other, const Visit& visit) const {
+        require_same_size(other);
+        run_length::Reader own_code(counts_);
+        run_length::Reader other_code(other.counts_);
+        PixelRun a;
+        PixelRun b;
+        while (a.end <= b.end ? own_code.advance(a) : other_code.advance(b)) {
+            const std::int64_t begin = std::max(a.begin, b.begin);
+            visit(PixelRun{begin, std::max(begin, std::min(a.end, b.end))});
+        }
+    }
+
+    void require_same_size(const Mask& other) const {
+        if (height_ == other.height_ && width_ == other.width_) return;
+        throw Error("a mask of ", width_, 'x', height_, " pixels cannot be compared with one of ",
+                    other.width_, 'x', other.height_, ". Scale masks to the size of the image");
+    }
+
+    friend Box bounds(const Mask& mask) { return mask.bounds_; }
+    friend double area(const Mask& mask) { return static_cast<double>(mask.area_); }
+
+private:
+    static void require_size(std::int64_t height, std::int64_t width) {
+        if (std::min(height, width) >= 1 && std::max(height, width) <= longest_side) return;
+        throw Error("a mask's sides must be from 1 to ", longest_side, " pixels, not ", width, 'x',
+                    height);
+    }
+
+    /// Checks the code, and finds the area and the bounds.
+    void survey() {
+        std::int64_t left = width_;
+        std::int64_t right = 0;
+        std::int64_t top = height_;
+        std::int64_t bottom = 0;
+        std::int64_t column = 0;
+        std::int64_t row = 0;
+        std::int64_t remaining = height_ * width_;
+        run_length::Reader reader(counts_);
+        const auto take = [&] {
+            const std::int64_t length = reader.length();
+            remaining -= length;
+            if (length < 0 || remaining < 0) throw misfit();
+            return length;
+        };
+        while (!reader.done()) {
+            row += take();
+            // Most runs of background lead into the next column, which needs no division.
+            const std::int64_t columns = row < height_ ? 0 : row < 2 * height_ ? 1 : row / height_;
+            column += columns;
+            row -= columns * height_;
+            const std::int64_t length = reader.done() ? 0 : take();
+            if (length == 0) continue;
+            area_ += length;
+            left = std::min(left, column);
+            const bool wraps = row + length > height_;
+            top = wraps ? 0 : std::min(top, row);
+            row += length;
+            bottom = std::max(bottom, std::min(row, height_));
+            right = column + 1 + (wraps ? (row - 1) / height_ : 0);
+        }
+        if (remaining != 0) throw misfit();
+        const auto real = [](std::int64_t value) { return static_cast<double>(value); };
+        if (area_ > 0) bounds_ = {real(left), real(top), real(right - left), real(bottom - top)};
+    }
+
+    [[nodiscard, gnu::cold]] Error misfit() const {
+        return Error("the mask's 'counts' do not add up to its ", width_, 'x', height_, " pixels");
+    }
+
+    std::int64_t height_ = 0;
+    std::int64_t width_ = 0;
+    std::string counts_;
+    Box bounds_{};
+    std::int64_t area_ = 0;
+};
+
+inline double intersection(const Mask& a, const Mask& b) {
+    std::int64_t shared = 0;
+    a.for_each_shared(b, [&](const PixelRun& run) { shared += run.end - run.begin; });
+    return static_cast<double>(shared);
+}
+
+}  // namespace detmetrics

@@ -1,0 +1,96 @@
+// COCO's run-length code. Pixels are numbered down each column in turn, and runs of background
+// and of object alternate, background first. From the fourth on, a run is stored as its difference
+// from the one two before it, in signed 5-bit digits, lowest first, each a character from '0' up.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <utility>
+
+#include "detmetrics/core/error.hpp"
+
+namespace detmetrics {
+
+/// The pixels from `begin` up to, but not including, `end`.
+struct PixelRun {
+    std::int64_t begin = 0;
+    std::int64_t end = 0;
+
+    auto operator<=>(const PixelRun&) const = default;
+};
+
+namespace run_length {
+
+inline constexpr unsigned digit_bits = 5;
+inline constexpr unsigned sign = 0x10;
+inline constexpr unsigned more = 0x20;
+
+/// Walks through a code without unpacking it, so a mask costs about a byte for each run.
+class Reader {
+public:
+    explicit Reader(std::string_view code) : at_(code.data()), end_(code.data() + code.size()) {}
+
+    [[nodiscard]] bool done() const { return at_ == end_; }
+
+    /// The length of the next run. There must be one. Throws Error if the code is broken.
+    std::int64_t length() {
+        std::uint64_t bits = 0;
+        unsigned shift = 0;
+        unsigned digit = more;
+        while ((digit & more) != 0) {
+            if (done() || shift > 35) throw broken();
+            digit = static_cast<unsigned>(*at_++ - '0');
+            if (digit >= 2 * more) throw broken();
+            bits |= std::uint64_t{digit & (more - 1)} << shift;
+            shift += digit_bits;
+        }
+        const auto difference = static_cast<std::int64_t>(bits << (64 - shift)) >> (64 - shift);
+        const std::int64_t length = difference + (count_++ > 2 ? before_ : 0);
+        before_ = std::exchange(last_, length);
+        return length;
+    }
+
+    /// Moves `run` on to the next run of object pixels. Returns false if there is none.
+    bool advance(PixelRun& run) {
+        if (done()) return false;
+        run.begin = run.end + length();
+        if (done()) return false;
+        run.end = run.begin + length();
+        return true;
+    }
+
+private:
+    [[gnu::cold]] static Error broken() { return Error("'counts' is not a run-length code"); }
+
+    const char* at_;
+    const char* end_;
+    std::int64_t count_ = 0;
+    std::int64_t before_ = 0;
+    std::int64_t last_ = 0;
+};
+
+class Writer {
+public:
+    void add(std::int64_t length) {
+        std::int64_t rest = length - (count_++ > 2 ? before_ : 0);
+        before_ = std::exchange(last_, length);
+        for (bool last = false; !last;) {
+            const auto digit = static_cast<unsigned>(rest) & (more - 1);
+            rest >>= digit_bits;
+            last = rest == ((digit & sign) == 0 ? 0 : -1);
+            code_ += static_cast<char>('0' + (last ? digit : digit | more));
+        }
+    }
+
+    [[nodiscard]] std::string code() && { return std::move(code_); }
+
+private:
+    std::string code_;
+    std::int64_t count_ = 0;
+    std::int64_t before_ = 0;
+    std::int64_t last_ = 0;
+};
+
+}  // namespace run_length
+}  // namespace detmetrics

@@ -1,0 +1,314 @@
+"""Every format gives the same objects: on real files, and on one scene written in each."""
+
+import json
+
+import pytest
+from PIL import Image
+
+import detmetrics as dm
+
+
+def objects(result, side="truth"):
+    """The scored objects of one side, as (image stem, class, x, y, width, height)."""
+    table = result.matches()
+    own = ("tp", "fn") if side == "truth" else ("tp", "fp")
+    return sorted(
+        (
+            table["image"][i].rpartition("/")[2].removesuffix(".jpg"),
+            table[f"{side}_class"][i],
+            *(round(table[f"{side}_{key}"][i], 2) for key in ("x", "y", "width", "height")),
+        )
+        for i in range(len(table["image"]))
+        if table["outcome"][i] in own
+    )
+
+
+@pytest.fixture(scope="module")
+def padilla(data, tmp_path_factory):
+    """The folder, and blank pictures of the right sizes, which it lacks."""
+    folder, pictures = data / "images" / "padilla-formats", tmp_path_factory.mktemp("pictures")
+    truth = json.loads((folder / "gts/coco_format_v2/instances_v2.json").read_text())
+    for image in truth["images"]:
+        Image.new("L", (image["width"], image["height"])).save(pictures / image["file_name"])
+    return folder, pictures
+
+
+@pytest.mark.parametrize(
+    "name", ["coco_format_v1", "cvat", "labelme", "openimages", "pascalvoc", "yolo"]
+)
+def test_one_truth_in_seven_formats(padilla, name):
+    folder, pictures = padilla
+    detections = folder / "dets" / "coco_format"
+    expected = dm.evaluate(folder / "gts" / "coco_format_v2", detections)
+    truth = folder / "gts" / (name if "format" in name else f"{name}_format")
+    result = dm.evaluate(truth, detections, images=pictures)
+    assert result.overall.truths == 273
+    for own, other in zip(objects(result), objects(expected), strict=True):
+        assert own[:2] == other[:2]
+        assert own[2:] == pytest.approx(other[2:], abs=0.011)
+    assert result.overall.ap == pytest.approx(expected.overall.ap, abs=2e-3)
+    assert dm.evaluate(truth, detections).overall.tp == expected.overall.tp == 226
+
+
+@pytest.mark.parametrize(
+    ("name", "given"), [("abs_xywh", None), ("abs_xyx2y2", "text-xyxy"), ("rel_xywh", None)]
+)
+def test_one_set_of_detections_in_four_encodings(padilla, name, given):
+    folder, _ = padilla
+    truth = folder / "gts" / "pascalvoc_format"
+    expected = dm.evaluate(truth, folder / "dets" / "coco_format").overall
+    result = dm.evaluate(
+        truth, folder / "dets" / name, classes=folder / "voc.names", detections_format=given
+    ).overall
+    assert (result.tp, result.fp) == (expected.tp, expected.fp)
+    assert result.ap50 == pytest.approx(expected.ap50, abs=1e-3)
+
+
+@pytest.mark.parametrize(("protocol", "published"), [("voc12", 0.245687), ("voc07", 0.268398)])
+def test_the_published_figures_of_the_sample(data, protocol, published):
+    folder = data / "images" / "padilla-sample"
+    result = dm.evaluate(
+        folder / "groundtruths",
+        folder / "detections",
+        iou=0.3,
+        protocol=protocol,
+        truth_format="text-xywh",
+        detections_format="text-xywh",
+    )
+    assert result.overall.ap == pytest.approx(published, abs=1e-6)
+
+
+@pytest.mark.parametrize(
+    ("name", "given"),
+    [
+        ("classid_abs_xywh", "text-xywh"),
+        ("classid_abs_xyx2y2", "text-xyxy"),
+        ("classid_rel_xcycwh", None),
+        ("classname_abs_xywh", "text-xywh"),
+        ("classname_abs_xyx2y2", "text-xyxy"),
+        ("classname_rel_xcycwh", None),
+        ("coco_format", None),
+    ],
+)
+def test_the_published_figures_of_the_toy_example(data, name, given):
+    folder = data / "images" / "padilla-toyexample"
+    published = {(0.5, 12): 0.8958, (0.5, 7): 0.8864, (0.75, 12): 0.5097, (0.75, 7): 0.4924}
+    for (iou, year), figure in published.items():
+        if "rel" in name and iou == 0.75:
+            continue  # One box passes 0.75 unless it is rounded to whole pixels, as published.
+        result = dm.evaluate(
+            folder / "gts_vocpascal_format",
+            folder / f"dets_{name}",
+            iou=iou,
+            protocol=f"voc{year:02}",
+            classes=folder / "voc.names",
+            detections_format=given,
+        )
+        assert result.overall.ap == pytest.approx(figure, abs=1e-4)
+
+
+def test_real_voc_and_csv_labels_hold_the_boxes_of_their_conversions(data, write):
+    nothing = write("none.json", [])
+    for name, labels, count in [
+        ("sheep-voc", "labels", 71),
+        ("sparrows-cc0", "sample_bboxes.csv", 16),
+    ]:
+        folder = data / "images" / name
+        own = objects(dm.evaluate(folder / labels, nothing, images=folder / "images"))
+        converted = objects(dm.evaluate(folder / "gt_coco.json", nothing))
+        assert len(own) == count
+        assert [row[2:] for row in own] == [row[2:] for row in converted]
+
+
+@pytest.mark.parametrize(("name", "count"), [("data", 4), ("data_polygons", 1), ("data_obb", 25)])
+def test_real_label_studio_exports(data, name, count):
+    path = data / "images" / "label-studio-exports" / f"{name}.json"
+    assert dm.evaluate(path, path, shape="polygon").overall.tp == count
+
+
+# One scene: a.jpg, 200x100, has a gull and a crow; b.jpg is empty.
+SCENE = [("a", "crow", 100, 50, 50, 25), ("a", "gull", 20, 10, 40, 30)]
+SIZE = {"original_width": 200, "original_height": 100}
+PERCENT = {
+    "gull": {"x": 10, "y": 10, "width": 20, "height": 30, "rotation": 0},
+    "crow": {"x": 50, "y": 50, "width": 25, "height": 25, "rotation": 0},
+}
+RECTS = {
+    name: {"name": "rect", "x": x, "y": y, "width": width, "height": height}
+    for _, name, x, y, width, height in SCENE
+}
+REGIONS = [
+    {"shape_attributes": rect, "region_attributes": {"species": name, "pose": "flying"}}
+    for name, rect in RECTS.items()
+]
+VIA = {
+    "a.jpg12": {"filename": "a.jpg", "regions": REGIONS, "file_attributes": {}},
+    "b.jpg34": {"filename": "b.jpg", "regions": [], "file_attributes": {}},
+}
+
+
+def quoted(value):
+    return '"' + json.dumps(value).replace('"', '""') + '"'
+
+
+SAMPLES = {
+    "deepforest.csv": "image_path,xmin,ymin,xmax,ymax,label\n"
+    "a.jpg,20,10,60,40,gull\na.jpg,100,50,150,75,crow\nb.jpg,0,0,0,0,gull\n",
+    "roboflow.csv": "filename,width,height,class,xmin,ymin,xmax,ymax\n"
+    "a.jpg,200,100,gull,20,10,60,40\na.jpg,200,100,crow,100,50,150,75\nb.jpg,200,100,,,,,\n",
+    "make_sense.csv": "label_name,bbox_x,bbox_y,bbox_width,bbox_height,image_name,image_width,"
+    "image_height\ngull,20,10,40,30,a.jpg,200,100\ncrow,100,50,50,25,a.jpg,200,100\n",
+    "make_sense_bare.csv": "gull,20,10,40,30,a.jpg,200,100\ncrow,100,50,50,25,a.jpg,200,100\n",
+    "open_images.csv": "ImageID,Source,LabelName,Confidence,XMin,XMax,YMin,YMax,IsGroupOf\n"
+    "a,xclick,gull,1,0.1,0.3,0.1,0.4,0\na,xclick,crow,1,0.5,0.75,0.5,0.75,0\n",
+    "cvat.xml": '<annotations><image name="a.jpg" width="200" height="100">'
+    '<box label="gull" xtl="20" ytl="10" xbr="60" ybr="40"/>'
+    '<polygon label="crow" points="100,50;150,60;120,75"/></image>'
+    '<image name="b.jpg" width="200" height="100"/></annotations>',
+    "labelme/a.json": {
+        "shapes": [
+            {"label": "gull", "points": [[60, 40], [20, 10]], "shape_type": "rectangle"},
+            {"label": "crow", "points": [[100, 50], [110, 50], [110, 60]], "group_id": 1},
+            {"label": "crow", "points": [[140, 70], [150, 70], [150, 75]], "group_id": 1},
+        ],
+        "imagePath": "..\\photos\\a.jpg",
+    },
+    "label_studio.json": [
+        {
+            "data": {"image": "/data/upload/3/0f3a9bc1-a.jpg"},
+            "annotations": [
+                {"updated_at": "2024-01-01", "result": []},
+                {
+                    "updated_at": "2024-02-01",
+                    "result": [
+                        {"id": name, "from_name": "label", **SIZE, "value": value}
+                        for name, box in PERCENT.items()
+                        for value in (box, box | {"labels": [name]})
+                    ],
+                },
+                {"updated_at": "2024-03-01", "was_cancelled": True, "result": []},
+            ],
+        }
+    ],
+    "label_studio_min.json": [
+        {
+            "image": "/data/local-files/?d=my%20photos/a.jpg",
+            "label": [box | SIZE | {"rectanglelabels": [name]} for name, box in PERCENT.items()],
+        }
+    ],
+    "via.json": VIA,
+    "via_project.json": {"_via_settings": {}, "_via_img_metadata": VIA},
+    "via_1.json": {"a": {"filename": "a.jpg", "regions": dict(enumerate(REGIONS))}},
+    "via.csv": "filename,file_size,file_attributes,region_count,region_id,region_shape_attributes,"
+    "region_attributes\nb.jpg,34,{},0,0,{},{}\n"
+    + "".join(
+        f"a.jpg,12,{{}},2,0,{quoted(rect)},{quoted({'bird': {name: True}})}\n"
+        for name, rect in RECTS.items()
+    ),
+    "megadetector.json": {
+        "images": [
+            {
+                "file": "a.jpg",
+                "detections": [
+                    {"category": "1", "conf": 1, "bbox": [0.1, 0.1, 0.2, 0.3]},
+                    {"category": "2", "conf": 1, "bbox": [0.5, 0.5, 0.25, 0.25]},
+                ],
+            }
+        ],
+        "detection_categories": {"1": "gull", "2": "crow"},
+    },
+    "megadetector_list.json": [
+        {
+            "file": "a.jpg",
+            "detections": [
+                {"category": "gull", "confidence": 1, "bbox": [20, 10, 60, 40]},
+                {"category": "crow", "confidence": 1, "bbox": [100, 50, 150, 75]},
+            ],
+        }
+    ],
+    "camera_traps.json": {
+        "images": [{"id": "x", "file_name": "a.jpg", "location": 7, "seq_id": "s"}],
+        "categories": [{"id": 1, "name": "gull"}, {"id": 2, "name": "crow"}],
+        "annotations": [
+            {"image_id": "x", "category_id": 1, "bbox_relative": [0.1, 0.1, 0.2, 0.3]},
+            {"image_id": "x", "category_id": 2, "bbox_relative": [0.5, 0.5, 0.25, 0.25]},
+        ],
+    },
+}
+
+
+@pytest.mark.parametrize("name", SAMPLES)
+def test_each_format_is_recognised_as_truth_and_as_detections(write, tmp_path, name):
+    write(name, SAMPLES[name])
+    path = tmp_path / name.partition("/")[0]
+    (tmp_path / "photos").mkdir()
+    for picture in ("a.jpg", "b.jpg"):
+        Image.new("L", (200, 100)).save(tmp_path / "photos" / picture)
+    reference = write("reference.csv", SAMPLES["roboflow.csv"])
+    assert objects(dm.evaluate(path, reference, images=tmp_path / "photos")) == SCENE
+    assert objects(dm.evaluate(reference, path), "detection") == SCENE
+
+
+def test_herdnet_points_and_columns_named_by_the_user(write):
+    points = write("points.csv", "images,x,y,labels\na.jpg,41,25,gull\n")
+    own = write("own.csv", "Shot,Beast,L,T,R,B\na.jpg,gull,20,10,60,40\n")
+    with pytest.raises(dm.Error, match="--column image=NAME"):
+        dm.evaluate(own, points, distance=2)
+    names = {"image": "Shot", "label": "Beast", "xmin": "L", "ymin": "T", "xmax": "R", "ymax": "B"}
+    assert dm.evaluate(own, points, distance=2, columns=names).overall.location_rmse == 1
+
+
+def test_megadetector_species_come_from_its_classifier(write):
+    found = {"category": "1", "conf": 0.9, "bbox": [0.1, 0.1, 0.2, 0.3]}
+    output = {
+        "images": [
+            {"file": "a.jpg", "detections": [found | {"classifications": [["1", 0.8], ["0", 0.2]]}]}
+        ],
+        "classification_categories": {"0": "crow", "1": "gull"},
+    }
+    truth, detections = write("truth.csv", SAMPLES["roboflow.csv"]), write("md.json", output)
+    result = dm.evaluate(truth, detections, detections_format="megadetector-species")
+    assert (result.classes["gull"].tp, result.classes["crow"].fn) == (1, 1)
+    assert dm.evaluate(truth, detections, class_agnostic=True).overall.tp == 1
+
+
+def test_label_studio_predictions_and_unlabelled_tasks(write):
+    region = {
+        "from_name": "label",
+        **SIZE,
+        "value": PERCENT["gull"] | {"rectanglelabels": ["gull"]},
+    }
+    predictions = [{"result": [region | {"score": 0.7}]}]
+    tasks = write(
+        "tasks.json",
+        [
+            {"data": {"image": "a.jpg"}, "annotations": [{"result": [region]}]},
+            {
+                "data": {"image": "b.jpg"},
+                "annotations": [{"result": []}],
+                "predictions": predictions,
+            },
+            {"data": {"image": "c.jpg"}, "annotations": [], "predictions": predictions},
+        ],
+    )
+    overall = dm.evaluate(tasks, tasks).overall
+    assert (overall.images, overall.fn, overall.fp) == (2, 1, 1)
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "message"),
+    [
+        ("a.json", {"shapes": [{"label": "x", "points": [[1]]}]}, "a.json: shape 1: 'points'"),
+        ("a.json", [{"data": {"text": "x"}}], "a.json: task 1: none of its data names a picture"),
+        ("a.json", [{"file": "a", "detections": [{"conf": 1}]}], "image 1: detection 1: 'bbox'"),
+        ("a.json", {"a": {"filename": "a", "regions": [{}]}}, "a, region 1: '' is not a shape"),
+        ("a.xml", "<annotation><object>", "a.xml, line 1: this is not valid XML"),
+        ("a.csv", "image,xmin,ymin,xmax,ymax\na,204,0,180,9\n", r"line 2: xmax \(180\) is left"),
+        ("a.csv", "image,xmin,ymin,xmax,ymax\na,1,2,x,9\n", "line 2: 'xmax' holds x"),
+        ("a.txt", "0 0.5 0.5 0.1 0.1\n0 0.5 0.5\n", "a.txt, line 2: expected a class"),
+        ("a.json", "", "a.json: the file is empty"),
+    ],
+)
+def test_bad_files_name_the_record_and_the_cause(write, name, content, message):
+    with pytest.raises(dm.Error, match=message):
+        dm.evaluate(write(name, content), write("none.json", []))
