@@ -20,6 +20,7 @@ void bind_options(py::module_& module);
 void bind_result(py::module_& module);
 void bind_evaluator(py::module_& module);
 void bind_io(py::module_& parent);
+void bind_labels(py::module_& parent);
 void bind_runtime(py::module_& parent);
 void bind_listener(py::module_& parent);
 void bind_gate(py::module_& parent);

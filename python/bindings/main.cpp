@@ -10,6 +10,7 @@ PYBIND11_MODULE(_core, module) {
     bind_result(module);
     bind_evaluator(module);
     bind_io(module);
+    bind_labels(module);
     bind_runtime(module);
     bind_listener(module);
     bind_gate(module);

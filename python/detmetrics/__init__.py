@@ -6,14 +6,25 @@ result = dm.evaluate("truth.json", "detections.json", iou=0.35, by=["size"])
 print(result)
 """
 
+import importlib
+from typing import TYPE_CHECKING
+
 from detmetrics._core import Breakdown, Confusion, Curve, Error, Hausdorff, Metrics, __version__
+from detmetrics._core.sound import Timeline
 from detmetrics.evaluator import Evaluator
 from detmetrics.files import evaluate
 from detmetrics.options import FileOptions, ScoringOptions
 from detmetrics.result import Result
 
+if TYPE_CHECKING:
+    from detmetrics.gate import Comparison, compare
+    from detmetrics.labels import Audit, check, convert
+    from detmetrics.runtime import Run, run
+
 __all__ = [
+    "Audit",
     "Breakdown",
+    "Comparison",
     "Confusion",
     "Curve",
     "Error",
@@ -22,7 +33,28 @@ __all__ = [
     "Hausdorff",
     "Metrics",
     "Result",
+    "Run",
     "ScoringOptions",
+    "Timeline",
     "__version__",
+    "check",
+    "compare",
+    "convert",
     "evaluate",
+    "run",
 ]
+
+# Loaded on first use, so that scoring a small set does not wait for them.
+_LAZY = {
+    "gate": ("Comparison", "compare"),
+    "labels": ("Audit", "check", "convert"),
+    "runtime": ("Run", "run"),
+}
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> object:
+        for module, names in _LAZY.items():
+            if name in names:
+                return getattr(importlib.import_module(f"detmetrics.{module}"), name)
+        raise AttributeError(f"module 'detmetrics' has no attribute {name!r}")

@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from detmetrics._core import io as io
+from detmetrics._core import labels as labels
 from detmetrics._core import listener as listener
 from detmetrics._core import sound as sound
 from detmetrics._core.sound import SoundOptions, Timeline
@@ -75,6 +76,7 @@ class Options:
     iou: float | None
     distance: float | None
     inside: bool
+    nwd: float | None
     matching: str
     score: str
     protocol: str

@@ -1,0 +1,88 @@
+"""Auditing label files, and writing them in another format."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import Any, Literal, Unpack
+
+from detmetrics import _core
+from detmetrics._core.labels import Conversion
+from detmetrics.options import FileOptions, ScoringOptions, StrPath, native_options
+
+
+class Audit:
+    """What is wrong with a set of labels, and what they are like. `print(audit)` shows it."""
+
+    def __init__(self, native: _core.labels.Audit) -> None:
+        self._native = native
+
+    @cached_property
+    def findings(self) -> dict[str, dict[str, Any]]:
+        """The faults that occur, by kind. Each has a `count`, a `meaning` and `examples`."""
+        return dict(self.to_dict()["findings"])
+
+    @property
+    def warnings(self) -> list[str]:
+        return list(self.to_dict()["warnings"])
+
+    def to_dict(self) -> dict[str, Any]:
+        import json
+
+        return dict(json.loads(self.to_json()))
+
+    def to_json(self) -> str:
+        return self._native.to_json()
+
+    def __str__(self) -> str:
+        return self._native.to_text()
+
+
+def check(
+    truth: StrPath,
+    detections: StrPath | None = None,
+    *,
+    split: StrPath | None = None,
+    group_by: str | None = None,
+    rare: int = 10,
+    anchor_scales: Sequence[float] = (),
+    anchor_ratios: Sequence[float] = (0.5, 1, 2),
+    anchor_side: float | None = None,
+    **options: Unpack[FileOptions],
+) -> Audit:
+    """Audits labels, and detections too if they are given.
+
+    Args:
+        split: The labels of another split, which should share no image with these.
+        group_by: A condition, or "folder", that the two splits should not share either.
+        rare: A class with fewer labels is reported.
+        anchor_scales: With `anchor_ratios` (height over width), a model's anchors. They fit a
+            label at the IoU in `iou`.
+        anchor_side: The model sees pictures with their longer side at this many pixels.
+        options: As for `evaluate`.
+    """
+    anchors = (anchor_scales, anchor_ratios, anchor_side)
+    return Audit(
+        _core.labels.check(
+            truth, detections, split, *native_options(options), *anchors, rare, group_by or ""
+        )
+    )
+
+
+def convert(
+    source: StrPath,
+    output: StrPath,
+    *,
+    to: Literal["coco", "voc", "yolo", "csv"] | None = None,
+    **options: Unpack[FileOptions],
+) -> Conversion:
+    """Writes labels or detections in another format: a file, or for VOC and YOLO a new folder.
+
+    Args:
+        to: The format. By default .json means COCO and .csv means CSV.
+        options: The options of `evaluate` that say how to read.
+    """
+    if Path(source).resolve() == Path(output).resolve():
+        raise _core.Error(f"cannot write {output}: it is also the input")
+    allowed = FileOptions.__optional_keys__ - ScoringOptions.__optional_keys__ | {"threads"}
+    scoring, inputs = native_options(options, allowed)
+    return _core.labels.convert(source, output, to or "", inputs, scoring.threads)
