@@ -40,8 +40,8 @@ def _workbook_text(path: Path) -> str:
         import openpyxl
     except ImportError:
         raise _core.Error(
-            f"{path}: reading a workbook needs openpyxl. Run pip install 'detmetrics[tables]', or save the "
-            "sheet as CSV"
+            f"{path}: reading a workbook needs openpyxl. Run pip install 'detmetrics[tables]', "
+            "or save the sheet as CSV"
         ) from None
     try:
         with warnings.catch_warnings(action="ignore"):  # About styles, which do not matter here.

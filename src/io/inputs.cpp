@@ -25,9 +25,9 @@ Annotations read_side(const std::filesystem::path& path, Side which, const Input
     const std::string& shape = inputs.shape;
     if (!shape.empty()) parse_enum<Index>("shape", shape, shape_names);
     Annotations side = read(path, options);
-    if (apply_sound_shape(side, inputs.shape)) return side;
+    if (shape.empty() || apply_sound_shape(side, shape)) return side;
     Objects& objects = side.objects;
-    if (objects.points && !shape.empty() && shape != "point")
+    if (objects.points && shape != "point")
         throw Error(side.source, ": it holds points, but --shape is ", shape);
     if (shape == "keypoints" && objects.size() > 0 && objects.outline.unused())
         throw Error(side.source, ": keypoints are read from COCO files only");
