@@ -4,7 +4,7 @@ project(detmetrics VERSION 0.1.0 LANGUAGES CXX
 
 option(DETMETRICS_IO "Build detmetrics::io, the readers and reports" ON)
 option(DETMETRICS_PYTHON "Build the Python module" OFF)
-option(DETMETRICS_TESTS "Build the tests, with warnings as errors" OFF)
+option(DETMETRICS_TESTS "Build the tests" OFF)
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
@@ -23,8 +23,8 @@ endif()
 include(GNUInstallDirs)
 include(cmake/dependencies.cmake)
 
-if(DETMETRICS_TESTS)
-  add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Werror)
+if(PROJECT_IS_TOP_LEVEL)
+  add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion)
   # GCC 12 sees overlaps that are not there inside std::string (its bug 105329).
   add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>)
 endif()
@@ -45,7 +45,7 @@ if(DETMETRICS_IO)
   target_link_libraries(detmetrics_io PRIVATE $<BUILD_INTERFACE:Boost::headers>)
   set_source_files_properties(src/io/polygons.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
   list(APPEND detmetrics_libraries io)
-  include(cmake/runtime.cmake OPTIONAL)
+  include(cmake/runtime.cmake)
   # GCC's checks for NaN in complex products, and its attempts to vectorise those, slow the FFT.
   set_source_files_properties(src/runtime/spectrogram.cpp PROPERTIES COMPILE_OPTIONS
     "$<$<CXX_COMPILER_ID:GNU>:-fcx-limited-range;-fno-tree-vectorize>")

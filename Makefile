@@ -2,6 +2,7 @@
 PYTHON ?= python3
 BIN := $(CURDIR)/.venv/bin
 export PATH := $(BIN):$(PATH)
+export CMAKE_BUILD_PARALLEL_LEVEL ?= $(shell getconf _NPROCESSORS_ONLN)
 
 BUILD_REQUIRES := import tomllib; print(*tomllib.load(open("pyproject.toml", "rb"))["build-system"]["requires"], sep="\n")
 INSTALL := "$(BIN)/python" -m pip install --quiet
@@ -20,9 +21,9 @@ install: .venv/build-tools
 
 test: .venv/test-tools
 	@echo "Building. The first time takes a few minutes."
-	$(BUILD) --config-settings cmake.define.DETMETRICS_TESTS=ON .
+	$(BUILD) --config-settings cmake.define.DETMETRICS_TESTS=ON ".[all]"
 	"$(BIN)/ctest" --test-dir build/python --output-on-failure
-	"$(BIN)/pytest" --quiet
+	"$(BIN)/pytest" --quiet --numprocesses auto
 
 .venv/build-tools: pyproject.toml
 	$(PYTHON) -m venv .venv

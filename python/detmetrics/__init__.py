@@ -54,6 +54,8 @@ _LAZY = {
 if not TYPE_CHECKING:
 
     def __getattr__(name: str) -> object:
+        if name in ("plots", "sound"):
+            return importlib.import_module(f"detmetrics.{name}")
         for module, names in _LAZY.items():
             if name in names:
                 return getattr(importlib.import_module(f"detmetrics.{module}"), name)

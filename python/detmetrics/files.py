@@ -36,7 +36,7 @@ def evaluate(
 
 def _validated_score(validation: tuple[StrPath, StrPath], options: FileOptions) -> float:
     """Strata, filters and pictures describe the test set, so they are left behind."""
-    shared = options | FileOptions(by=None, where=None, conditions=None, images=None)
+    shared = options | FileOptions(by=None, where=None, conditions=None, images=None, uem=None)
     if shared.get("score") is None:
         shared["score"] = "best"
     score = evaluate(*validation, **shared).score
