@@ -47,8 +47,13 @@ inline BreakdownIntervals intervals_of(const Breakdown& figures, std::span<Evide
                      : result.overall;
             for (const Statistic& statistic : statistics) {
                 if (statistic.form == Statistic::Form::given) continue;
-                bounds.emplace_back(statistic.name,
-                                    interval_of(statistic, model[0], name, resampled[0]));
+                // Songs are merged anew at each threshold, so their best F1 is not in the matches.
+                const Metrics& shown = name ? figures.classes.at(*name) : figures.overall;
+                const bool resamplable =
+                    statistic.value(shown) == statistic.value(model[0].observed(name));
+                bounds.emplace_back(statistic.name, resamplable ? interval_of(statistic, model[0],
+                                                                              name, resampled[0])
+                                                                : std::nullopt);
             }
         });
     return result;

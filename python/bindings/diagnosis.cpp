@@ -15,6 +15,8 @@ void bind_diagnosis(py::module_& parent) {
         .def("to_text", text_without_gil(&report::diagnosis_text))
         .def("to_json", text_without_gil(&report::diagnosis_json));
     module.def(
+        "in_pixels", [](const Result& result) { return result.data().in_pixels; }, "result"_a);
+    module.def(
         "diagnose",
         [](const Result& result, std::vector<std::string> count_by,
            std::vector<std::int64_t> alarms, std::int64_t top) {

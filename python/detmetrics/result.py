@@ -10,6 +10,8 @@ from detmetrics import _core
 from detmetrics._core import gate
 from detmetrics.diagnosis import Diagnosis
 from detmetrics.intervals import RESAMPLES, Intervals, resampling
+from detmetrics.options import StrPath
+from detmetrics.report import require_extra
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -124,6 +126,29 @@ class Result:
 
     def to_json(self) -> str:
         return self._native.to_json()
+
+    def to_html(
+        self,
+        *,
+        title: str = "Detector report",
+        images: StrPath | None = None,
+        intervals: Intervals | None = None,
+    ) -> str:
+        """One page that works offline. It needs the `report` extra.
+
+        Args:
+            images: The folder of pictures, for crops of the worst misses and false alarms.
+            intervals: From `self.intervals`, to show in place of those over single images.
+        """
+        require_extra()
+        from detmetrics.report.page import result_page
+
+        return result_page(self, title, images, intervals)
+
+    def _repr_html_(self) -> str:
+        from detmetrics.report.notebook import result_table
+
+        return result_table(self)
 
     def to_csv(self) -> str:
         """The rows of `to_frame` as CSV text."""

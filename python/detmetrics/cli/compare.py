@@ -8,20 +8,21 @@ exit codes: 0 passed or inconclusive, 1 failed, 2 bad input or usage, 3 inconclu
 """
 
 import argparse
-from functools import partial
 
 from detmetrics import _core
 from detmetrics.cli.evaluate import add_resampling_options, resampling_options
 from detmetrics.cli.output import check_destinations, complain, write_reports
 from detmetrics.cli.scoring import add_scoring_options, scoring_options
-from detmetrics.gate import Comparison, compare
+from detmetrics.gate import compare
+from detmetrics.report import require_extra
 
 _OUTPUTS = {
-    "json": (Comparison.to_json, "every check, slice and model"),
-    "markdown": (Comparison.to_markdown, "a comment for a pull request"),
-    "junit": (Comparison.to_junit, "JUnit XML, with a test case for each check"),
-    "csv": (Comparison.to_csv, "a row for each check"),
-    "changes": (Comparison.changes_csv, "a CSV of the newly missed and the new false alarms"),
+    "json": "every check, slice and model",
+    "markdown": "a comment for a pull request",
+    "junit": "JUnit XML, with a test case for each check",
+    "html": "a report to look at, with crops of what changed if there are --images",
+    "csv": "a row for each check",
+    "changes": "a CSV of the newly missed and the new false alarms",
 }
 
 
@@ -47,7 +48,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add_resampling_options(parser)
     add_scoring_options(parser)
     add = parser.add_argument_group("outputs (- is stdout, in place of the tables)").add_argument
-    for name, (_, summary) in _OUTPUTS.items():
+    for name, summary in _OUTPUTS.items():
         add(f"--{name}", metavar="FILE", help=summary)
 
 
@@ -62,6 +63,8 @@ def _model_score(entry: str) -> tuple[str, float]:
 
 
 def run(arguments: argparse.Namespace) -> int:
+    if arguments.html:
+        require_extra()
     paths = [arguments.truth, arguments.baseline, *arguments.candidates]
     check_destinations(
         [getattr(arguments, name) for name in _OUTPUTS],
@@ -77,7 +80,12 @@ def run(arguments: argparse.Namespace) -> int:
         **scoring_options(arguments),
     )
     reports = {
-        getattr(arguments, name): partial(make, comparison) for name, (make, _) in _OUTPUTS.items()
+        arguments.json: comparison.to_json,
+        arguments.markdown: comparison.to_markdown,
+        arguments.junit: comparison.to_junit,
+        arguments.html: lambda: comparison.to_html(images=arguments.images),
+        arguments.csv: comparison.to_csv,
+        arguments.changes: comparison.changes_csv,
     }
     write_reports(reports, comparison.__str__)
     for warning in comparison.warnings:

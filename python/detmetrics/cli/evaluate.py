@@ -16,11 +16,13 @@ from detmetrics.cli.output import check_destinations, complain, write_reports
 from detmetrics.cli.scoring import add_scoring_options, scoring_options
 from detmetrics.files import evaluate
 from detmetrics.intervals import RESAMPLES
+from detmetrics.report import require_extra
 from detmetrics.result import Result
 
 _OUTPUTS = {
     "json": "every figure",
     "csv": "every figure, with a row for each stratum and class",
+    "html": "a report to look at, with crops of the worst errors if there are --images",
     "matches": "a CSV of every hit, miss and false alarm",
     "curves": "a CSV of precision, recall and F1 at every score",
     "save_baseline": "a compact file that compare takes in place of these detections",
@@ -64,6 +66,9 @@ def add_result_options(parser: argparse.ArgumentParser) -> None:
 
 
 def result_destinations(arguments: argparse.Namespace) -> list[str | None]:
+    """Raises Error, before any work is done, if one of them cannot be made."""
+    if arguments.html:
+        require_extra()
     return [getattr(arguments, name) for name in _OUTPUTS]
 
 
@@ -73,6 +78,7 @@ def show_result(result: Result, arguments: argparse.Namespace) -> None:
     reports = {
         arguments.json: (intervals or result).to_json,
         arguments.csv: result.to_csv,
+        arguments.html: lambda: result.to_html(images=arguments.images, intervals=intervals),
         arguments.matches: result.matches_csv,
         arguments.curves: result.curves_csv,
         arguments.save_baseline: result.to_baseline,

@@ -5,6 +5,9 @@ from __future__ import annotations
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Literal
 
+from detmetrics.options import StrPath
+from detmetrics.report import require_extra
+
 if TYPE_CHECKING:
     import pandas as pd
 
@@ -71,6 +74,18 @@ class Comparison:
     def to_junit(self) -> str:
         """JUnit XML, with a test case for each check."""
         return self._native.to_junit()
+
+    def to_html(self, *, title: str = "Model comparison", images: StrPath | None = None) -> str:
+        """One page that works offline, with crops from `images`. It needs the `report` extra."""
+        require_extra()
+        from detmetrics.report.page import comparison_page
+
+        return comparison_page(self, title, images)
+
+    def _repr_html_(self) -> str:
+        from detmetrics.report.notebook import comparison_table
+
+        return comparison_table(self)
 
     def changes_csv(self) -> str:
         """A row for each newly missed truth and each new false alarm."""
