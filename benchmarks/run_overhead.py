@@ -156,7 +156,9 @@ def main() -> None:
             Image.open(path).resize((1280, 960)).save(photos / path.name, quality=92)
         make_frames(data / "images/sparrows-cc0", work, 1, 640, (90, 160))
 
-        print("| Pictures | Peer | Our wait | Its wait | Ratio | Our CPU | Its CPU | Ratio | Agreed |")
+        print(
+            "| Pictures | Peer | Our wait | Its wait | Ratio | Our CPU | Its CPU | Ratio | Agreed |"
+        )
         print("|---|---|--:|--:|--:|--:|--:|--:|--:|")
         race(ultralytics, yolo, photos, work, 0.95)
         race(sahi, yolo, work / "frames", work, 0.8)

@@ -124,8 +124,12 @@ inline void check(Comparison& comparison) {
     const Gate& gate = comparison.settings.gate;
     const Result& baseline = comparison.models[0].result;
     const auto candidates = std::span(comparison.models).subspan(1);
+    // With one class, its checks would only repeat the overall ones, and cost them power.
+    const bool by_class = std::ranges::any_of(comparison.models, [](const ComparedModel& model) {
+        return model.result.classes.size() > 1;
+    });
     const std::vector<GateRule> rules =
-        gate.in_force(default_metrics(comparison.models), baseline.settings.by);
+        gate.in_force(default_metrics(comparison.models), by_class, baseline.settings.by);
     const Resamples resamples(baseline.data(), comparison.settings.resampling);
     comparison.groups = resamples.groups();
 

@@ -28,7 +28,7 @@ def test_the_page_shows_the_results_figures_and_names_stay_text(score):
     assert {"Confusion matrix", "By lighting", "The size cliff", "Counts by date"} <= set(
         headings(page)
     )
-    assert not any(markup in page for markup in ("<script", "<img src=x", "<b>Mine", "http"))
+    assert not any(markup in page for markup in ("<script", "<img src=x", "<b>Mine", "://"))
     texts = {
         text for plot in embedded(page, "svg") for text in ElementTree.fromstring(plot).itertext()
     }
@@ -114,7 +114,7 @@ def test_the_command_line_writes_both_pages(cli, write, tmp_path):
 
 
 def test_without_the_extra_it_says_what_to_install_before_any_work():
-    code = "import sys; sys.modules['jinja2'] = None; from detmetrics.cli import main; sys.exit(main(sys.argv[1:]))"
+    code = "import sys; sys.modules['jinja2'] = None; import detmetrics.__main__"
     done = subprocess.run(
         [sys.executable, "-c", code, "evaluate", "absent", "absent", "--html", "-"],
         capture_output=True,
@@ -150,3 +150,20 @@ def test_jupyter_tables(score):
     assert rows[0][6].text == f"{result.overall.recall:.3f}"
     table = ElementTree.fromstring(compare(result, result, resamples=50)._repr_html_())
     assert [row[0].text for row in table.findall(".//tbody/tr")] == ["pass"] * 4
+
+
+def test_accuracy_against_latency(score):
+    labels, detections = survey(["corvid"])
+    results = []
+    for kept, median in ((detections, 40), (detections[::2], 10)):
+        latency = {"total_p50": median, "total_p95": 2 * median}
+        results.append(
+            score(labels, labels | {"annotations": kept, "info": {"latency_ms": latency}})
+        )
+    comparison = compare(*results, resamples=50)
+    lines = plots.latency(comparison, ax=axes()).lines
+    assert [line.get_xydata()[0].tolist() for line in lines] == [
+        [40, results[0].overall.ap],
+        [10, results[1].overall.ap],
+    ]
+    assert "Accuracy against latency" in headings(comparison.to_html())

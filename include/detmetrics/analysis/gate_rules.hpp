@@ -152,12 +152,14 @@ struct Gate {
     /// The rules to check, with the margins and the strata of `by` filled in. The default rules
     /// check each of `metrics` overall, in each class and in each stratum.
     [[nodiscard]] std::vector<GateRule> in_force(const std::vector<std::string>& metrics,
+                                                 bool by_class,
                                                  const std::vector<std::string>& by) const {
         std::vector<GateRule> written;
         for (const std::string& metric : metrics) {
             if (!defaults && !rules.empty()) break;
             written.push_back({.metric = metric});
-            written.push_back({.metric = metric, .class_name = std::string(each_one)});
+            if (by_class)
+                written.push_back({.metric = metric, .class_name = std::string(each_one)});
             if (!by.empty())
                 written.push_back({.metric = metric, .stratum = std::string(each_one)});
         }

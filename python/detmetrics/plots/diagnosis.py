@@ -10,7 +10,7 @@ from detmetrics.plots import style
 
 CAUSES = {
     "missed": "not detected",
-    "background": "nothing there",
+    "background": "no label there",
     "class": "wrong class",
     "location": "misplaced",
     "both": "wrong class and place",

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
+from matplotlib import colormaps
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.ticker import PercentFormatter
@@ -112,7 +113,7 @@ def shaded_grid(
         np.arange(len(columns) + 1) - 0.5,
         np.arange(len(rows) + 1) - 0.5,
         shades,
-        cmap="Blues",
+        cmap=colormaps["Blues"].with_extremes(bad="#f3f1ec"),
         vmin=0,
         vmax=1.1,
         edgecolors="white",
