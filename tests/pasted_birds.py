@@ -64,10 +64,28 @@ def make_frames(sparrows, folder, count, tile, lengths):
                 box = paste(
                     frame, birds[random.integers(len(birds))], centre, random.uniform(*lengths)
                 )
+                place = {"seam": "clear" if seam == "none" else "across"}
                 truth["annotations"].append(
-                    {"image_id": number, "category_id": 1, "bbox": box, "seam": seam}
+                    {"image_id": number, "category_id": 1, "bbox": box, "attributes": place}
                 )
         frame.save(folder / "frames" / f"{number}.jpg", quality=92)
         truth["images"].append({"id": number, "file_name": f"{number}.jpg"})
     (folder / "truth.json").write_text(json.dumps(truth))
     return folder / "truth.json"
+
+
+def centred_views(folder, tile):
+    """Each bird of the first frame in the middle of a tile of its own: the best that tiles can do."""
+    truth = json.loads((folder / "truth.json").read_text())
+    (folder / "centred").mkdir()
+    truth["images"] = []
+    with Image.open(folder / "frames/0.jpg") as frame:
+        for number, bird in enumerate(truth["annotations"]):
+            x, y, width, height = bird["bbox"]
+            left, top = round(x + (width - tile) / 2), round(y + (height - tile) / 2)
+            view = frame.crop((left, top, left + tile, top + tile))
+            view.save(folder / f"centred/{number}.bmp")
+            bird |= {"image_id": number, "bbox": [x - left, y - top, width, height]}
+            truth["images"].append({"id": number, "file_name": f"{number}.bmp"})
+    (folder / "centred.json").write_text(json.dumps(truth))
+    return folder / "centred", folder / "centred.json"

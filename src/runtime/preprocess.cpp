@@ -132,12 +132,21 @@ void resize_window(const Picture& picture, const Placement& placement, const Pla
     const Eigen::Index count = blended.size() - 1;
     float* const row = blended.data();
     for (int y = 0; y < target.size.height; ++y) {
-        blended.setZero();
-        for (Eigen::Index tap = 0; tap < down.taps; ++tap) {
-            const std::uint8_t* bytes = source_row(picture, source, down.first[y] + tap);
-            const float weight = down.weights(tap, y);
-            for (Eigen::Index i = 0; i < count; ++i)
-                row[i] += weight * static_cast<float>(bytes[i]);
+        // Two taps at a time, which without antialiasing is all of them, halve the stores.
+        for (Eigen::Index tap = 0; tap < down.taps; tap += 2) {
+            const Eigen::Index next = std::min(tap + 1, down.taps - 1);
+            const std::uint8_t* upper = source_row(picture, source, down.first[y] + tap);
+            const std::uint8_t* lower = source_row(picture, source, down.first[y] + next);
+            const float above = down.weights(tap, y);
+            const float below = next == tap ? 0 : down.weights(next, y);
+            const auto pair = [&](Eigen::Index i) {
+                return above * static_cast<float>(upper[i]) + below * static_cast<float>(lower[i]);
+            };
+            if (tap == 0) {
+                for (Eigen::Index i = 0; i < count; ++i) row[i] = pair(i);
+            } else {
+                for (Eigen::Index i = 0; i < count; ++i) row[i] += pair(i);
+            }
         }
         const float* weight = across.weights.data();
         for (Eigen::Index x = 0; x < resized.cols(); ++x) {

@@ -123,5 +123,6 @@ def test_real_models_reach_the_ap_that_was_measured_elsewhere(data, tmp_path, mo
         tmp_path / "out.json",
         truth=sheep / "gt_coco.json",
         only="sheep",
+        threads=1,
     )
     assert done.result.overall.ap50 == pytest.approx(ap50, abs=0.02)

@@ -6,7 +6,7 @@ from PIL import Image
 
 from detmetrics.runtime import run
 from painted import assert_same_rows, boxes_in, detect, end_to_end, paint
-from pasted_birds import make_frames
+from pasted_birds import centred_views, make_frames
 
 SMALL = {"size": 200}
 
@@ -97,13 +97,13 @@ def test_points_are_found_between_pixels_and_once_across_seams(tmp_path, seed):
 
 def test_real_birds_in_a_20_mp_frame(data, tmp_path):
     truth = make_frames(data / "images/sparrows-cc0", tmp_path, 1, 416, (60, 110))
-    arguments = (
-        data / "models/yolox-nano/yolox_nano.onnx",
-        tmp_path / "frames",
-        tmp_path / "out.json",
+    views = (tmp_path / "frames", truth, None), (tmp_path / "frames", truth, 0)
+    model, output = data / "models/yolox-nano/yolox_nano.onnx", tmp_path / "out.json"
+    how = {"only": "bird", "min_score": 0.25, "threads": 1}
+    tiled, whole, centred = (
+        run(model, pictures, output, truth=labels, tile=tile, **how).result.overall
+        for pictures, labels, tile in (*views, (*centred_views(tmp_path, 416), 0))
     )
-    tiled = run(*arguments, truth=truth, only="bird", min_score=0.3).result.overall
-    whole = run(*arguments, truth=truth, only="bird", min_score=0.3, tile=0).result.overall
-    assert tiled.recall > 0.6
+    assert tiled.tp >= 0.9 * centred.tp > 24
     assert tiled.fp == 0
     assert whole.recall < 0.1
