@@ -52,6 +52,14 @@ def end_to_end(places=300, smallest=0, jitter=0):
     return model
 
 
+def mask_r_cnn(batch):
+    """A model whose masks are the bright patches."""
+    patches, count = ndimage.label(batch[0, 0] > 0.5)
+    numbers = np.arange(1, min(count, 50) + 1)
+    masks = (patches == numbers[:, None, None, None]).astype(np.float32)
+    return corners_in(batch[0])[:50], np.ones_like(numbers), np.full(len(numbers), 0.9), masks
+
+
 def table(rows, columns, boxes, scores, fill=0):
     """One answer, in which each bird has a row and every other row has `fill` for its scores."""
     answer = np.full((rows, columns), fill, np.float32)

@@ -75,7 +75,7 @@ def make_frames(sparrows, folder, count, tile, lengths):
 
 
 def centred_views(folder, tile):
-    """Each bird of the first frame in the middle of a tile of its own: the best that tiles can do."""
+    """Each bird of the first frame in the middle of a tile of its own: the best that tiles do."""
     truth = json.loads((folder / "truth.json").read_text())
     (folder / "centred").mkdir()
     truth["images"] = []

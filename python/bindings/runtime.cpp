@@ -91,14 +91,18 @@ rt::RunOptions reporting_to(const py::function& progress, const py::function& no
 }
 
 /// Frames are pickled on their way from a cluster's workers.
-using DetectionState = std::tuple<std::array<double, 4>, float, Index>;
+using DetectionState =
+    std::tuple<std::array<double, 4>, float, Index, std::vector<std::array<std::int64_t, 2>>>;
 using FrameState = std::tuple<int, int, std::vector<DetectionState>, std::string, std::size_t, bool,
                               std::array<double, 4>>;
 
 FrameState state_of(const rt::Frame& frame) {
     std::vector<DetectionState> detections;
-    for (const auto& [box, score, label] : frame.detections)
-        detections.push_back({{box.x, box.y, box.width, box.height}, score, label});
+    for (const auto& [box, score, label, mask] : frame.detections) {
+        detections.push_back({{box.x, box.y, box.width, box.height}, score, label, {}});
+        for (const auto& [begin, end] : mask)
+            std::get<3>(detections.back()).push_back({begin, end});
+    }
     const auto& [decode, preprocess, inference, postprocess] = frame.timing;
     return {frame.size.width,
             frame.size.height,
@@ -112,8 +116,10 @@ FrameState state_of(const rt::Frame& frame) {
 rt::Frame frame_from(const FrameState& state) {
     const auto& [width, height, detections, failure, tiles, capped, ms] = state;
     rt::Frame frame{{width, height}, {}, failure, tiles, capped, {ms[0], ms[1], ms[2], ms[3]}};
-    for (const auto& [box, score, label] : detections)
+    for (const auto& [box, score, label, mask] : detections) {
         frame.detections.push_back({{box[0], box[1], box[2], box[3]}, score, label});
+        for (const auto& [begin, end] : mask) frame.detections.back().mask.push_back({begin, end});
+    }
     return frame;
 }
 
@@ -151,6 +157,7 @@ void bind_runtime_inputs(py::module_& module) {
         .def_readwrite("overlap", &rt::Settings::overlap)
         .def_readwrite("batch", &rt::Settings::batch)
         .def_readwrite("only", &rt::Settings::only)
+        .def_readwrite("masks", &rt::Settings::masks)
         .def_readwrite("map", &rt::Settings::map);
     py::class_<rt::PictureFiles>(module, "PictureFiles")
         .def(py::init(&rt::find_pictures), "inputs"_a)

@@ -6,6 +6,7 @@
 
 #include "runtime/classes.hpp"
 #include "runtime/heads.hpp"
+#include "runtime/masks.hpp"
 #include "runtime/merge.hpp"
 #include "runtime/preprocess.hpp"
 #include "runtime/stopwatch.hpp"
@@ -72,6 +73,9 @@ Detector::Detector(std::shared_ptr<Backend> backend, Settings settings, const Mo
     validate(settings_);
     model_ = recognise(*backend_, config);
     only_ = choose_classes(model_, settings_, warnings_);
+    if (settings_.masks && !model_.head.masks)
+        throw Error(signature().name, ": masks can be kept only from a Mask R-CNN that gives them");
+    if (!settings_.masks) model_.head.masks.reset();
     if (!settings_.nms_iou) settings_.nms_iou = model_.nms_iou;
     if (!settings_.tile) settings_.tile = model_.tile;
     if (model_.batch != 0 && settings_.batch.value_or(model_.batch) != model_.batch) {
@@ -171,6 +175,11 @@ void Detector::look(std::span<Job> jobs) {
         for (std::size_t i = 0; i < count; ++i) {
             Answer answer = decode(model_.head, outputs, i, places, input,
                                    static_cast<float>(settings_.min_score));
+            for (std::size_t row = 0; row < answer.masks.size(); ++row) {
+                Detection& found = answer.detections[row];
+                found.mask = cut_mask(answer.masks[row], found.box, left[i].placement,
+                                      left[i].job->picture->height);
+            }
             keep_classes(answer.detections, model_, only_);
             if (settings_.nms_iou) suppress(answer.detections, *settings_.nms_iou);
             move_to_picture(answer.detections, left[i].placement, points);

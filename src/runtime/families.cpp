@@ -50,8 +50,10 @@ void read_as_lists(std::span<const Tensor> outputs, std::vector<Reading>& readin
     const std::size_t scores =
         position([&](const Tensor& tensor) { return tensor.shape == each && !is_labels(tensor); });
     if (labels < outputs.size() && scores < outputs.size()) {
-        const Head head{
-            .layout = Layout::lists, .boxes = boxes, .scores = scores, .labels = labels};
+        Head head{.layout = Layout::lists, .boxes = boxes, .scores = scores, .labels = labels};
+        const std::size_t masks =
+            position([&](const Tensor& tensor) { return !batched && tensor.shape.size() == 4; });
+        if (masks < outputs.size()) head.masks = masks;
         readings.push_back({Family::torchvision, head, !batched});
         readings.push_back({Family::rtdetr, head, batched});
         return;

@@ -7,6 +7,7 @@
 
 #include "detmetrics/core/error.hpp"
 #include "runtime/peaks.hpp"
+#include "runtime/preprocess.hpp"
 #include "runtime/tensors.hpp"
 
 namespace detmetrics::runtime {
@@ -172,6 +173,14 @@ private:
         note_if_full(all.rows());
     }
 
+    [[nodiscard]] std::span<const float> mask(std::size_t output, Eigen::Index row,
+                                              Eigen::Index rows) const {
+        require(output < outputs_.size() &&
+                outputs_[output].shape == Dimensions{rows, 1, input_.height, input_.width});
+        const std::size_t pixels = pixel_count(input_);
+        return outputs_[output].values.subspan(static_cast<std::size_t>(row) * pixels, pixels);
+    }
+
     void lists() {
         const TableView boxes = table(head_.boxes);
         const TableView scores = table(head_.scores);
@@ -179,7 +188,9 @@ private:
         const Eigen::Index size = scores.size();
         require(boxes.size() == 4 * size && labels.size() == size);
         for (Eigen::Index i = 0; i < size; ++i) {
-            if (passes(scores(i))) add(between(boxes.data() + 4 * i), scores(i), labels(i));
+            if (!passes(scores(i))) continue;
+            add(between(boxes.data() + 4 * i), scores(i), labels(i));
+            if (head_.masks) answer_.masks.push_back(mask(*head_.masks, i, size));
         }
         // These lists vary in length. The caps in use, such as 100 and 300, are whole hundreds.
         if (size % smallest_cap == 0) note_if_full(size);

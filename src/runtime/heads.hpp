@@ -14,6 +14,7 @@ namespace detmetrics::runtime {
 /// What the model saw in one window.
 struct Answer {
     std::vector<Detection> detections{};
+    std::vector<std::span<const float>> masks{};  ///< For each, if the head has masks.
     bool full = false;     ///< It has a fixed number of places, and even the last is confident.
     bool has_nan = false;  ///< As after an overflow in half precision.
 };

@@ -164,6 +164,8 @@ private:
                     whole.cut[side] = piece.cut[side];
             }
             extent = extent.joined(other);
+            if (&piece != &group.front())
+                whole.mask.insert(whole.mask.end(), piece.mask.begin(), piece.mask.end());
         }
         whole.box = box_of(extent);
         whole.window = none;
@@ -188,8 +190,8 @@ std::vector<Detection> one_for_each_animal(std::vector<Sighting> wholes) {
         const auto seen = std::ranges::find_if(group, [&](const Sighting& one) {
             return one.window != none && one.score >= 2 * credible * leader.score;
         });
-        animals.push_back(
-            {seen == group.end() ? leader.box : seen->box, leader.score, leader.label});
+        const Sighting& best = seen == group.end() ? leader : *seen;
+        animals.push_back({best.box, leader.score, leader.label, best.mask});
     });
     return animals;
 }
@@ -202,7 +204,7 @@ void add_uncovered(std::vector<Detection>& animals, const std::vector<Sighting>&
             known = known || (animals[i].score >= credible * piece.score &&
                               share_inside(piece.box, animals[i].box) >= covered);
         });
-        if (!known) animals.push_back({piece.box, piece.score, piece.label});
+        if (!known) animals.push_back({piece.box, piece.score, piece.label, piece.mask});
     }
 }
 

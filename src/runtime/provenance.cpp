@@ -34,6 +34,7 @@ nlohmann::ordered_json provenance(const Detector& detector) {
               {"tile", settings.tile ? Json(*settings.tile) : Json("auto")},
               {"overlap", settings.overlap},
               {"batch", *settings.batch},
+              {"masks", settings.masks},
               {"only", detector.only()}}}};
 }
 

@@ -8,6 +8,7 @@
 #include <optional>
 #include <string_view>
 
+#include "detmetrics/geometry/mask.hpp"
 #include "runtime/latency.hpp"
 #include "runtime/provenance.hpp"
 
@@ -48,10 +49,12 @@ fs::path replaceable(const fs::path& output, const PictureFiles& files) {
 }
 
 std::string coco_annotations(const Frame& frame, std::size_t image, std::size_t before,
-                             bool points) {
+                             const Detector& detector) {
+    const bool points = detector.model().family == Family::heatmap;
+    const auto [width, height] = frame.size;
     std::string text;
     const auto out = std::back_inserter(text);
-    for (const auto& [box, score, label] : frame.detections) {
+    for (const auto& [box, score, label, mask] : frame.detections) {
         fmt::format_to(out, R"({}{{"id":{},"image_id":{},"category_id":{},)",
                        text.empty() ? "" : ",", ++before, image, label);
         if (points) {
@@ -59,6 +62,10 @@ std::string coco_annotations(const Frame& frame, std::size_t image, std::size_t 
         } else {
             fmt::format_to(out, R"("bbox":[{:.2f},{:.2f},{:.2f},{:.2f}],"area":{:.2f},"iscrowd":0)",
                            box.x, box.y, box.width, box.height, box.width * box.height);
+        }
+        if (detector.settings().masks) {
+            fmt::format_to(out, R"(,"segmentation":{{"size":[{},{}],"counts":{}}})", height, width,
+                           one_line(Mask::from_runs(height, width, mask).counts()));
         }
         fmt::format_to(out, R"(,"score":{}}})", score);
     }
@@ -201,9 +208,8 @@ void Record::add(const Frame& frame) {
                 .failure = frame.failure};
     for (const Detection& found : frame.detections)
         tally.classes = std::max<std::size_t>(tally.classes, found.label + 1);
-    const bool points = detector_.model().family == Family::heatmap;
     journal_.append(concat(one_line(image), '\t', one_line(nlohmann::json(tally)), '\t',
-                           coco_annotations(frame, size() + 1, summary_.detections, points)));
+                           coco_annotations(frame, size() + 1, summary_.detections, detector_)));
     count(tally);
 }
 

@@ -3,9 +3,11 @@
 import runpy
 from pathlib import Path
 
+import numpy as np
 import pytest
 import torch
 from PIL import Image
+from pycocotools import mask
 from torchvision.models import detection
 from torchvision.models.detection.anchor_utils import AnchorGenerator
 from torchvision.transforms.functional import to_tensor
@@ -13,6 +15,7 @@ from torchvision.transforms.functional import to_tensor
 import detmetrics as dm
 from detmetrics.runtime import run
 from frameworks import assert_same_detections, blocky_noise, enlivened, our_rows
+from painted import detect
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 
@@ -47,6 +50,20 @@ def test_torchvision(tmp_path, kind):
         theirs = model([to_tensor(Image.open(picture))])[0]
         for form in (model, path):
             assert_same_detections(our_rows(form, picture), theirs, picture)
+
+
+def test_masks_are_torchvisions_own(tmp_path):
+    model, path = small_torchvision("MaskRCNN"), tmp_path / "model.onnx"
+    torch.nn.init.normal_(model.roi_heads.mask_predictor.mask_fcn_logits.weight, std=0.1)
+    picture = blocky_noise(tmp_path / "noise.png", 256, 150)
+    pixels = to_tensor(Image.open(picture))
+    torch.onnx.export(model, ([pixels],), path, dynamo=False)
+    theirs = model([pixels])[0]["masks"][:, 0].detach().numpy() > 0.5
+    assert theirs.sum() > 1000
+    for form in (model, path):
+        found = detect(form, picture, masks=True)["annotations"]
+        ours = np.array([mask.decode(each["segmentation"]) for each in found])
+        assert (ours != theirs).sum() <= 0.001 * theirs.sum()
 
 
 def test_a_module_is_refused_in_training_mode_or_without_its_device(tmp_path):

@@ -2,10 +2,13 @@
 
 import numpy as np
 import pytest
-from PIL import Image
+from PIL import Image, ImageDraw
+from pycocotools import mask
+from scipy import ndimage
 
+import detmetrics as dm
 from detmetrics.runtime import run
-from painted import assert_same_rows, boxes_in, detect, end_to_end, paint
+from painted import assert_same_rows, boxes_in, detect, end_to_end, mask_r_cnn, paint
 from pasted_birds import centred_views, make_frames
 
 SMALL = {"size": 200}
@@ -59,6 +62,39 @@ def test_a_small_bird_inside_the_box_of_a_large_one_is_kept(tmp_path):
     picture = paint(tmp_path / "frame.png", (1000, 800), [*arms, (500, 400, 20, 12)])
     coco = detect(end_to_end(smallest=4), picture, model_config=SMALL)
     assert_same_rows(boxes_in(coco), [(200, 100, 600, 500), (500, 400, 20, 12)], 5)
+
+
+@pytest.mark.parametrize(("tile", "least_iou"), [(None, 1), (0, 0.6)])
+def test_masks_are_kept_whole_across_seams(tmp_path, write, tile, least_iou):
+    picture = Image.new("L", (700, 450))
+    for box in [(20, 30, 60, 55), (170, 100, 230, 140), (300, 150, 620, 330), (660, 420, 699, 449)]:
+        ImageDraw.Draw(picture).ellipse(box, 255)
+    picture.save(tmp_path / "a.png")
+    patches, count = ndimage.label(np.asarray(picture))
+    truths = [mask.encode(np.asfortranarray(patches == n + 1, np.uint8)) for n in range(count)]
+
+    def model(batch):
+        blind = tile is None and np.isclose(batch[0, 0, -1, -1], 114 / 255)
+        return mask_r_cnn(batch * (not blind))
+
+    coco = detect(model, tmp_path / "a.png", model_config=SMALL, masks=True, tile=tile)
+    overlaps = mask.iou([each["segmentation"] for each in coco["annotations"]], truths, [0] * count)
+    assert overlaps.shape == (4, 4)
+    assert overlaps.max(axis=0).min() >= least_iou
+
+    coco["annotations"] = [
+        {
+            "image_id": 1,
+            "category_id": 1,
+            "segmentation": each | {"counts": each["counts"].decode()},
+        }
+        for each in truths
+    ]
+    how = {"truth": write("truth.json", coco), "shape": "mask", "iou": least_iou, "tile": tile}
+    done = run(model, tmp_path / "a.png", tmp_path / "out.json", model_config=SMALL, **how)
+    assert done.result.overall.f1 == 1
+    with pytest.raises(dm.Error, match="only from a Mask R-CNN"):
+        detect(end_to_end(), tmp_path / "a.png", model_config=SMALL, masks=True)
 
 
 def test_only_far_larger_frames_are_tiled_and_the_run_says_so(tmp_path):

@@ -12,6 +12,7 @@
 
 #include "detmetrics/core/coordinates.hpp"
 #include "detmetrics/core/dictionary.hpp"
+#include "detmetrics/geometry/run_length.hpp"
 #include "detmetrics/runtime/backend.hpp"
 #include "detmetrics/runtime/model.hpp"
 #include "detmetrics/runtime/picture.hpp"
@@ -29,6 +30,7 @@ struct Settings {
     std::optional<int> batch{};  ///< By default 1 on a CPU and 8 on a GPU, if the model allows.
     std::vector<std::string> only{};  ///< The classes to keep, by name or number. By default all.
     ClassMap map{};                   ///< The names that scoring will give, which `only` may use.
+    bool masks = false;               ///< Keep Mask R-CNN's masks.
 };
 
 /// In the pixels of the upright picture. From a probability map, the point is the box's centre.
@@ -36,6 +38,7 @@ struct Detection {
     Box box{};
     float score = 0;
     Index label = 0;
+    std::vector<PixelRun> mask{};  ///< If masks are kept: the input to `Mask::from_runs`.
 };
 
 inline constexpr std::array<std::string_view, 4> stage_names{"decode", "preprocess", "inference",

@@ -81,6 +81,7 @@ struct Head {
     std::size_t boxes = 0;    ///< The positions among the outputs of the three parts.
     std::size_t scores = 0;
     std::size_t labels = 0;
+    std::optional<std::size_t> masks{};  ///< [detections, 1, height, width], beside lists.
 };
 
 struct Model {

@@ -35,6 +35,7 @@ class Settings:
     overlap: float
     batch: int | None
     only: list[str]
+    masks: bool
     map: dict[str, str]
 
 class PictureFiles:

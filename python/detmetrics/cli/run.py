@@ -1,11 +1,12 @@
-"""Run a model on pictures, save its detections as a COCO file, and score them if there is a truth.
+"""Run a model on pictures or recordings, save its detections, and score them if there is a truth.
 
-An interrupted run resumes when the same command is given again.
+An interrupted run on pictures resumes when the same command is given again.
 
 examples:
   detmetrics run model.onnx photos/ --output detections.json
   detmetrics run yolo11n.onnx photos/ --output detections.json --truth labels/ --only bird
   detmetrics run hf://owner/repo/model.onnx frames/ --output flock.json --tile 512 --device cuda
+  detmetrics run birdbox.onnx recordings/ --output heard.json --front-end pcen
 
 exit codes: 0 done, 2 bad input or usage
 """
@@ -13,6 +14,7 @@ exit codes: 0 done, 2 bad input or usage
 import argparse
 
 from detmetrics import _core, runtime
+from detmetrics.cli import run_sound
 from detmetrics.cli.evaluate import add_result_options, result_destinations, show_result
 from detmetrics.cli.output import check_destinations
 from detmetrics.cli.scoring import add_scoring_options, scoring_options
@@ -21,7 +23,9 @@ from detmetrics.cli.scoring import add_scoring_options, scoring_options
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.usage = "%(prog)s MODEL INPUTS... --output FILE [options]"
     parser.add_argument("model", metavar="MODEL", help="an ONNX file, or hf://owner/repo/file.onnx")
-    parser.add_argument("inputs", metavar="INPUTS", nargs="+", help="pictures, or folders of them")
+    parser.add_argument(
+        "inputs", metavar="INPUTS", nargs="+", help="pictures, recordings, or folders"
+    )
     parser.add_argument("--output", metavar="FILE", required=True, help="for the detections")
     parser.add_argument("--truth", metavar="TRUTH", help="labels to score against")
 
@@ -38,14 +42,18 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--nms-iou", type=float, metavar="T", help="suppress boxes above this IoU (default 0.5)")
     add("--only", action="append", metavar="CLASS", help="keep this class, by name or number")
     add("--batch", type=int, metavar="N", help="default: 1 on a CPU, 8 on a GPU")
+    add("--masks", action="store_true", help="keep Mask R-CNN's masks. --shape mask scores them")
     add("--model-config", metavar="FILE", help="JSON with what cannot be read from the model")
     add("--scheduler", metavar="ADDRESS", help="of a Dask cluster, whose workers run the model")
     add("--restart", action="store_true", help="discard an interrupted run instead of resuming")
+    run_sound.configure(parser)
     add_scoring_options(parser)
     add_result_options(parser)
 
 
 def run(arguments: argparse.Namespace) -> int:
+    if run_sound.wanted(arguments):
+        return run_sound.run(arguments)
     reports = result_destinations(arguments)
     if arguments.truth is None and any(reports):
         raise _core.Error("a report of scores needs --truth. The detections go to --output")
@@ -65,6 +73,7 @@ def run(arguments: argparse.Namespace) -> int:
         nms_iou=arguments.nms_iou,
         only=arguments.only,
         batch=arguments.batch,
+        masks=arguments.masks,
         model_config=arguments.model_config,
         client=arguments.scheduler,
         restart=arguments.restart,

@@ -18,7 +18,7 @@ _ANY_PICTURES = [runtime.Input("images", [-1, 3, -1, -1])]
 def _arrays(answer: Any) -> dict[str, NDArray[Any]]:
     """An array, several, a dict of them, or torchvision's list of one dict. Extras are left out."""
     if isinstance(answer, list | tuple) and answer and isinstance(answer[0], Mapping):
-        answer = {name: value for name, value in answer[0].items() if name != "masks"}
+        answer = answer[0]
     elif isinstance(answer, Mapping) and "pred_boxes" in answer and "logits" in answer:
         answer = {name: answer[name] for name in ("logits", "pred_boxes")}
     elif not isinstance(answer, Mapping):

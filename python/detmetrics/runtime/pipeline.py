@@ -65,6 +65,7 @@ def run(
     nms_iou: float | None = None,
     only: str | int | Sequence[str | int] | None = None,
     batch: int | None = None,
+    masks: bool = False,
     model_config: StrPath | Mapping[str, Any] | None = None,
     model_id: str = "",
     client: Any = None,
@@ -87,6 +88,7 @@ def run(
         nms_iou: The IoU above which the weaker of two boxes goes. The default is 0.5.
         only: The classes to keep, by name or number.
         batch: Pictures or tiles in a forward pass.
+        masks: Keeps Mask R-CNN's masks, as COCO RLE. `shape="mask"` does too, and scores them.
         model_config: A model file, or its fields, for what cannot be read from the model.
         model_id: Names a function's weights. Without it, a function's run cannot resume.
         client: A Dask client, or its scheduler's address. Its workers run the model, and must see
@@ -126,6 +128,7 @@ def run(
         "nms_iou": nms_iou,
         "batch": batch,
         "only": [str(name) for name in names],
+        "masks": masks or reading.shape == "mask",
         "map": scoring.map,
     }
     spec = ModelSpec(
