@@ -32,8 +32,8 @@ SoundLayout sound_layout(const std::string& path) {
     if (start.starts_with('{') || start.starts_with('[')) {
         const auto has = [&](std::string_view key) { return start.find(key) != not_found; };
         if (has("\"detmetrics.sound\"")) return {"detmetrics", read_sound_json};
-        const bool birdbox = has("\"freq_low_hz\"") ||
-                             (has("\"audio_file") && !has("\"bbox\"") && !has("\"images\""));
+        const bool birdbox = (has("\"freq_low_hz\"") || has("\"audio_file")) && !has("\"bbox\"") &&
+                             !has("\"images\"");
         return birdbox ? SoundLayout{"birdbox", read_sound_json} : SoundLayout{};
     }
     if (const auto format = sound_table_format(start); !format.empty())
@@ -113,7 +113,14 @@ void add_uem(Annotations& truth, const std::filesystem::path& path) {
 
 std::string sound_format(const Listing& listing) {
     constexpr int looks = 4;  // At files of each extension, as some may be notes or settings.
+    // Only the commonest kinds of file count: a table of shifts may lie among labels of pictures.
+    std::map<std::string, std::size_t> counts;
+    for (const std::string& file : listing.files) ++counts[extension_of(file)];
+    std::size_t most = counts["xml"];
+    for (const std::string_view extension : sound_extensions)
+        most = std::max(most, counts[std::string(extension)]);
     for (const std::string_view extension : sound_extensions) {
+        if (!listing.single_file() && counts[std::string(extension)] < most) continue;
         int others = 0;
         for (const std::string& file : listing.with_extension(extension)) {
             const SoundLayout layout = sound_layout(listing.path_of(file));

@@ -225,3 +225,10 @@ def test_one_recording_in_two_files_is_not_counted_twice(owls, write):
         folder = write(f"out/{name}", FORMS[name].replace("D:\\", "")).parent
     with pytest.raises(dm.Error, match="the recording a is also in"):
         dm.evaluate(owls[0], folder)
+
+
+def test_a_table_of_times_among_labels_of_pictures_is_not_taken_for_them(write):
+    for name in "ab":
+        folder = write(f"labels/{name}.txt", "0 0.5 0.5 0.1 0.1\n").parent
+    write("labels/shifts.csv", "camera,start,end\nnorth,4,22\n")
+    assert "timeline" not in dm.evaluate(folder, folder).to_dict()
