@@ -29,5 +29,7 @@ Json json_of(const Named<Value>& values) {
 
 /// Indented text. Bytes that are not UTF-8, which a file name may hold, become U+FFFD.
 std::string dump(const Json& json);
+/// The same with no white space.
+std::string one_line(const Json& json);
 
 }  // namespace detmetrics::report

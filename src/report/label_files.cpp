@@ -49,8 +49,7 @@ template <class Make>
 std::string json_list(Index count, const Make& make) {
     std::string text = "[";
     for (Index i = 0; i < count; ++i) {
-        text += concat(i == 0 ? "\n" : ",\n",
-                       make(i).dump(-1, ' ', false, Json::error_handler_t::replace));
+        text += concat(i == 0 ? "\n" : ",\n", one_line(make(i)));
     }
     return text + "\n]";
 }

@@ -7,6 +7,7 @@
 
 #include "detmetrics/analysis/songs.hpp"
 #include "report/csv.hpp"
+#include "report/json.hpp"
 #include "runtime/ears.hpp"
 
 namespace detmetrics::runtime {
@@ -17,10 +18,6 @@ constexpr int sound_file_version = 1;
 double to_microseconds(double seconds) { return std::round(seconds * 1e6) / 1e6; }
 /// 0.7 as a float would otherwise be written 0.699999988, and miss the threshold 0.7.
 double shortest_score(double score) { return *to_number(concat(static_cast<float>(score))); }
-
-std::string one_line(const nlohmann::ordered_json& json) {
-    return json.dump(-1, ' ', false, nlohmann::ordered_json::error_handler_t::replace);
-}
 
 }  // namespace
 
@@ -82,7 +79,7 @@ std::string Listener::to_json() const {
     std::string listed;
     std::string detections;
     const auto append = [](std::string& list, const Json& entry) {
-        list += concat(list.empty() ? "\n" : ",\n", one_line(entry));
+        list += concat(list.empty() ? "\n" : ",\n", report::one_line(entry));
     };
     for (const Recording& recording : recordings_) {
         append(listed, {{"filename", recording.name},
@@ -102,7 +99,7 @@ std::string Listener::to_json() const {
         }
     }
     return concat(R"({"format": "detmetrics.sound", "version": )", sound_file_version,
-                  ",\n\"model_config\": ", one_line(config), ",\n\"recordings\": [", listed,
+                  ",\n\"model_config\": ", report::one_line(config), ",\n\"recordings\": [", listed,
                   "],\n\"detections\": [", detections, "]}\n");
 }
 

@@ -9,6 +9,7 @@
 #include <string_view>
 
 #include "detmetrics/geometry/mask.hpp"
+#include "report/json.hpp"
 #include "runtime/latency.hpp"
 #include "runtime/provenance.hpp"
 
@@ -21,10 +22,6 @@ using Json = nlohmann::ordered_json;
 constexpr std::string_view journal_format = "detmetrics.journal";
 constexpr int record_version = 1;
 constexpr std::string_view start_again = "Pass --restart to discard it, or choose another output";
-
-std::string one_line(const Json& json) {
-    return json.dump(-1, ' ', false, Json::error_handler_t::replace);
-}
 
 /// Part 0, 1 or 2 of a picture's line.
 std::string_view line_part(std::string_view line, int part) {
@@ -65,7 +62,7 @@ std::string coco_annotations(const Frame& frame, std::size_t image, std::size_t 
         }
         if (detector.settings().masks) {
             fmt::format_to(out, R"(,"segmentation":{{"size":[{},{}],"counts":{}}})", height, width,
-                           one_line(Mask::from_runs(height, width, mask).counts()));
+                           report::one_line(Mask::from_runs(height, width, mask).counts()));
         }
         fmt::format_to(out, R"(,"score":{}}})", score);
     }
@@ -94,7 +91,7 @@ std::string fingerprint(const Detector& detector) {
     header.update(provenance(detector));
     header["model"].erase("name");  // A model is the same one under any name.
     header["model"]["classes"] = detector.model().classes;
-    return one_line(header);
+    return report::one_line(header);
 }
 
 /// What the journal keeps of a picture besides its COCO records.
@@ -149,7 +146,8 @@ void Record::resume() {
         } catch (const Json::exception&) {
             return false;
         }
-        if (index >= files_.names.size() || one_line(name) != one_line(files_.names[index]) ||
+        if (index >= files_.names.size() ||
+            report::one_line(name) != report::one_line(files_.names[index]) ||
             batch.back().bytes != bytes_in(files_.folder / files_.names[index])) {
             throw Error(journal_.path().string(), ": the pictures have changed since this run was ",
                         "interrupted, at or before ", name, ".\n", start_again);
@@ -185,8 +183,8 @@ void Record::require_same_run(std::string_view header) const {
             const Json old = earlier(concat('/', part, '/', entry.key()));
             if (old == entry.value()) continue;
             if (entry.key() == "classes") throw refusal("its classes had other names");
-            throw refusal("its ", entry.key(), " was ", one_line(old), " and is now ",
-                          one_line(entry.value()));
+            throw refusal("its ", entry.key(), " was ", report::one_line(old), " and is now ",
+                          report::one_line(entry.value()));
         }
     }
 }
@@ -208,7 +206,8 @@ void Record::add(const Frame& frame) {
                 .failure = frame.failure};
     for (const Detection& found : frame.detections)
         tally.classes = std::max<std::size_t>(tally.classes, found.label + 1);
-    journal_.append(concat(one_line(image), '\t', one_line(nlohmann::json(tally)), '\t',
+    journal_.append(concat(report::one_line(image), '\t', report::one_line(nlohmann::json(tally)),
+                           '\t',
                            coco_annotations(frame, size() + 1, summary_.detections, detector_)));
     count(tally);
 }
@@ -277,8 +276,8 @@ void Record::write_coco(const fs::path& path) const {
             throw Error(journal_.path().string(), " was changed during the run");
         out << "\n]";
     };
-    out << "{\"info\":" << one_line(info)
-        << ",\n\"categories\":" << one_line(coco_categories(detector_, classes_seen_));
+    out << "{\"info\":" << report::one_line(info)
+        << ",\n\"categories\":" << report::one_line(coco_categories(detector_, classes_seen_));
     copy("images", 0);
     copy("annotations", 2);
     out << "}\n";
