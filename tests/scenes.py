@@ -86,3 +86,21 @@ def iou(a, b, pixel=0):
     height = min(a[1] + a[3], b[1] + b[3]) - max(a[1], b[1]) + pixel
     shared = max(width, 0) * max(height, 0)
     return shared / ((a[2] + pixel) * (a[3] + pixel) + (b[2] + pixel) * (b[3] + pixel) - shared)
+
+
+def as_batches(document, detections):
+    """The predictions and targets of a scene, as `Evaluator(box_format="xywh")` takes them."""
+    keys = {"boxes": "bbox", "labels": "category_id"}
+
+    def columns(records, image, **more):
+        own = [record for record in records if record["image_id"] == image["id"]]
+        return {name: [record[key] for record in own] for name, key in (keys | more).items()}
+
+    images = sorted(document["images"], key=lambda image: image["id"])
+    predictions = [columns(detections, image, scores="score") for image in images]
+    targets = [
+        columns(document["annotations"], image, area="area", iscrowd="iscrowd")
+        | {"image_id": image["id"]}
+        for image in images
+    ]
+    return predictions, targets

@@ -15,6 +15,12 @@
 
 namespace detmetrics {
 
+/// What an image that is added again must share with its first copy, which is the one that counts.
+enum class Repeats : std::uint8_t {
+    identical,
+    same_truths,  ///< A model on two GPUs may round differently.
+};
+
 class Collection {
 public:
     /// Class i is called `classes[i]` and has the number `numbers[i]`, or else i.
@@ -29,6 +35,8 @@ public:
     }
 
     [[nodiscard]] Index images() const { return data_.images.size(); }
+    [[nodiscard]] bool named() const { return named_; }
+    [[nodiscard]] const Dataset& tables() const { return data_; }
 
     /// The label that a batch must use for a class.
     Index label(std::string_view name) {
@@ -50,15 +58,20 @@ public:
     /// An image that is here already with the same objects counts once. Unless `named`, the
     /// batch's image ids are placeholders, and its images are numbered in order of arrival.
     void add(const Dataset& batch, bool named) {
-        absorb(batch, named, [](Index label) { return label; });
+        absorb(batch, named, Repeats::identical, [](Index label) { return label; });
     }
 
     /// Adds the images of another collection, whose classes join by name.
     void merge(const Collection& other) {
         if (&other == this) throw Error("an evaluator cannot be merged with itself");
+        merge(other.data_, other.named_, Repeats::identical);
+    }
+
+    /// The same, from that collection's `tables()` and `named()`.
+    void merge(const Dataset& other, bool named, Repeats allowed) {
         std::vector<Index> labels;
-        for (const std::string& name : other.data_.classes.names()) labels.push_back(label(name));
-        absorb(other.data_, other.named_, [&](Index label) { return labels[label]; });
+        for (const std::string& name : other.classes.names()) labels.push_back(label(name));
+        absorb(other, named, allowed, [&](Index label) { return labels[label]; });
     }
 
     /// A copy of everything added so far.
@@ -70,7 +83,7 @@ public:
 
 private:
     template <class Relabel>
-    void absorb(const Dataset& batch, bool named, const Relabel& relabel) {
+    void absorb(const Dataset& batch, bool named, Repeats allowed, const Relabel& relabel) {
         if (batch.images.size() == 0) return;
         if (images() > 0 && named != named_)
             throw Error("either every image has an id, or none has");
@@ -84,8 +97,9 @@ private:
             if (earlier == none) {
                 fresh.push_back(image);
             } else if (!repeats(data_.truths, earlier, batch.truths, truths[image], relabel) ||
-                       !repeats(data_.detections, earlier, batch.detections, detections[image],
-                                relabel)) {
+                       (allowed == Repeats::identical &&
+                        !repeats(data_.detections, earlier, batch.detections, detections[image],
+                                 relabel))) {
                 throw Error("image ", batch.images.ids[image],
                             " was added before with other objects. ",
                             "Give each image its own id, and start a new evaluator for each model");

@@ -67,7 +67,10 @@ inline Result evaluate(Dataset data, const Options& options = {}) {
     Rules rules = rules_of(options);
     Result result;
     std::optional<ScoreRule> score = options.score;
-    if (data.is_sound()) result.song_sweep = prepare_sound(data, options, score, select);
+    if (data.is_sound()) {
+        result.sounds_as_given = std::make_shared<const Dataset>(data);
+        result.song_sweep = prepare_sound(data, options, score, select);
+    }
     select(data, options);
     if (options.nwd) use_wasserstein(data, *options.nwd);
     require_matchable(data, rules);

@@ -79,8 +79,9 @@ struct Result : Breakdown {
     Named<Named<Breakdown>> strata{};  ///< By entry of `settings.by`, then by level.
     std::optional<CocoFigures> coco{};
     std::optional<UltralyticsFigures> ultralytics{};
-    std::optional<Timeline> timeline{};             ///< Of sound.
-    std::shared_ptr<const SongSweep> song_sweep{};  ///< If pieces were merged into songs.
+    std::optional<Timeline> timeline{};                ///< Of sound.
+    std::shared_ptr<const SongSweep> song_sweep{};     ///< If pieces were merged into songs.
+    std::shared_ptr<const Dataset> sounds_as_given{};  ///< Before that, or any selection.
     std::vector<std::string> warnings{};
     std::shared_ptr<const Evaluation> evaluation{};
 

@@ -6,20 +6,32 @@
 #include <pybind11/stl/filesystem.h>
 
 #include "detmetrics/core/dictionary.hpp"
+#include "detmetrics/core/interrupt.hpp"
 
 namespace detmetrics::python {
 
 namespace py = pybind11;
 using namespace py::literals;
-using WithoutGil = py::call_guard<py::gil_scoped_release>;
+
+/// Releases the GIL, but lets Python's signal handlers run, and stop the work if they raise.
+struct Released {
+    py::gil_scoped_release released{false};
+    StopWhen stop{[] {
+        const py::gil_scoped_acquire held;
+        return PyErr_CheckSignals() != 0;
+    }};
+};
+using WithoutGil = py::call_guard<Released>;
 
 void bind_core(py::module_& module);
+void bind_shapes(py::module_& parent);
 void bind_metrics(py::module_& module);
 void bind_sound(py::module_& parent);
 void bind_options(py::module_& module);
 void bind_result(py::module_& module);
 void bind_evaluator(py::module_& module);
 void bind_io(py::module_& parent);
+void bind_coco(py::module_& parent);
 void bind_labels(py::module_& parent);
 void bind_runtime(py::module_& parent);
 void bind_listener(py::module_& parent);
@@ -38,16 +50,22 @@ inline py::list to_strs(const std::vector<std::string>& texts) {
     return list;
 }
 
+template <class Make>
+std::string without_gil(const Make& make) {
+    const Released released;
+    return make();
+}
+
+template <class Make>
+py::bytes bytes_without_gil(const Make& make) {
+    return without_gil(make);
+}
+
 /// Binds a function that makes a report.
 template <class... Arguments>
 auto text_without_gil(std::string (*make)(Arguments...)) {
     return [make](Arguments... arguments) {
-        std::string text;
-        {
-            const py::gil_scoped_release released;
-            text = make(arguments...);
-        }
-        return to_str(text);
+        return to_str(without_gil([&] { return make(arguments...); }));
     };
 }
 

@@ -15,6 +15,8 @@ void bind_core(py::module_& module) {
     py::register_local_exception_translator([](std::exception_ptr thrown) {
         try {
             std::rethrow_exception(std::move(thrown));
+        } catch (const Interrupted&) {
+            return;  // What the signal handler raised is still set.
         } catch (const Error& error) {
             py::set_error(error_type, to_str(error.what()));
         } catch (const std::filesystem::filesystem_error& error) {

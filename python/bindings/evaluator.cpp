@@ -6,6 +6,8 @@
 
 #include "bindings.hpp"
 #include "detmetrics/evaluator.hpp"
+#include "detmetrics/io/archive.hpp"
+#include "shapes.hpp"
 
 namespace detmetrics::python {
 namespace {
@@ -15,10 +17,17 @@ using Texts = std::vector<std::string>;
 
 /// One side of one image, as evaluator.py prepares it: every column has a row for each object.
 struct Arrays {
-    Numbers shapes;  ///< Four columns for boxes, two for points.
+    std::variant<Numbers, std::vector<Outlined>>
+        shapes;  ///< Four columns for boxes, two for points.
     std::variant<Numbers, Texts> labels;
     std::map<std::string, Numbers> numbers;  ///< scores, area, iscrowd, ignore and difficult.
     std::map<std::string, Texts> attributes;
+
+    [[nodiscard]] py::ssize_t rows() const {
+        const auto* boxes = std::get_if<Numbers>(&shapes);
+        return boxes == nullptr ? std::ssize(std::get<std::vector<Outlined>>(shapes))
+                                : boxes->shape(0);
+    }
 
     [[nodiscard]] const double* column(const std::string& name) const {
         const auto found = numbers.find(name);
@@ -68,6 +77,16 @@ public:
         collection_.merge(other.collection_);
     }
 
+    std::string pack() {
+        const std::scoped_lock lock(guard_);
+        return io::pack(collection_);
+    }
+
+    void merge_packed(std::string_view bytes, bool identical) {
+        const std::scoped_lock lock(guard_);
+        io::merge_packed(collection_, bytes, identical ? Repeats::identical : Repeats::same_truths);
+    }
+
     Dataset dataset() {
         const std::scoped_lock lock(guard_);
         return collection_.dataset();
@@ -83,25 +102,38 @@ private:
         return collection_.label(static_cast<std::int64_t>(number));
     }
 
+    Index add_row(Objects& objects, const Arrays& arrays, py::ssize_t i, Index image,
+                  std::optional<double> score) {
+        const Index label = label_of(arrays, i);
+        if (const auto* numbers = std::get_if<Numbers>(&arrays.shapes)) {
+            const py::ssize_t width = numbers->shape(1);
+            const double* v = numbers->data() + i * width;
+            if (width == 2) return add_shape(objects, image, label, Point{v[0], v[1]}, score);
+            return add_shape(objects, image, label, make_box(format_, v[0], v[1], v[2], v[3]),
+                             score);
+        }
+        const Outlined& shape = std::get<std::vector<Outlined>>(arrays.shapes).begin()[i];
+        const Index row = objects.add(image, label, shape.bounds, score);
+        objects.outline.set(row, shape.outline);
+        objects.stated_area.set(row, shape.outline->own_area());
+        if (shape.blank) objects.role.set(row, Role::blank);
+        return row;
+    }
+
     void add_side(Objects& objects, const Arrays& arrays, Index image, std::string_view side) {
         const double* scores = arrays.column("scores");
         const double* areas = arrays.column("area");
         const std::array roles{std::pair(arrays.column("difficult"), Role::difficult),
                                std::pair(arrays.column("ignore"), Role::ignore),
                                std::pair(arrays.column("iscrowd"), Role::crowd)};
-        const py::ssize_t width = arrays.shapes.shape(1);
+        const py::ssize_t rows = arrays.rows();
         py::ssize_t i = 0;
         located(
             [&] { return concat(side, '[', image, "], row ", i); },
             [&] {
-                for (; i < arrays.shapes.shape(0); ++i) {
-                    const double* v = arrays.shapes.data() + i * width;
-                    const Index label = label_of(arrays, i);
+                for (; i < rows; ++i) {
                     const auto score = scores == nullptr ? std::nullopt : std::optional(scores[i]);
-                    const Index row =
-                        width == 2 ? add_shape(objects, image, label, Point{v[0], v[1]}, score)
-                                   : add_shape(objects, image, label,
-                                               make_box(format_, v[0], v[1], v[2], v[3]), score);
+                    const Index row = add_row(objects, arrays, i, image, score);
                     if (areas != nullptr && std::isfinite(areas[i]))
                         objects.stated_area.set(row, areas[i]);
                     for (const auto& [flags, role] : roles) {
@@ -122,8 +154,8 @@ private:
 
 void bind_evaluator(py::module_& module) {
     py::class_<Arrays>(module, "Arrays")
-        .def(py::init<Numbers, std::variant<Numbers, Texts>, std::map<std::string, Numbers>,
-                      std::map<std::string, Texts>>(),
+        .def(py::init<decltype(Arrays::shapes), std::variant<Numbers, Texts>,
+                      std::map<std::string, Numbers>, std::map<std::string, Texts>>(),
              "shapes"_a, "labels"_a, "numbers"_a, "attributes"_a);
     py::class_<Frame>(module, "Frame")
         .def(py::init<std::optional<std::string>, std::pair<double, double>, Properties, Arrays,
@@ -133,6 +165,10 @@ void bind_evaluator(py::module_& module) {
         .def(py::init<const Texts&, const std::vector<std::int64_t>&, std::string_view>(),
              "classes"_a, "numbers"_a, "box_format"_a)
         .def("update", &SharedCollection::update, "frames"_a, WithoutGil())
+        .def("pack",
+             [](SharedCollection& self) { return bytes_without_gil([&] { return self.pack(); }); })
+        .def("merge_packed", &SharedCollection::merge_packed, "packed"_a, "identical"_a = true,
+             WithoutGil())
         .def("merge", &SharedCollection::merge, "other"_a, WithoutGil())
         .def(
             "compute",

@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "bindings.hpp"
+#include "detmetrics/io/archive.hpp"
 #include "detmetrics/report/report.hpp"
 
 namespace detmetrics::python {
@@ -100,6 +101,9 @@ void bind_result(py::module_& module) {
             },
             "rule"_a, "class_name"_a, WithoutGil())
         .def("hausdorff", &Result::hausdorff, WithoutGil())
+        .def("pack",
+             [](const Result& self) { return bytes_without_gil([&] { return io::pack(self); }); })
+        .def_static("unpack", &io::unpack_result, "packed"_a, WithoutGil())
         .def("matches", &match_columns)
         .def("to_text", text_without_gil(&report::to_text))
         .def("to_json", text_without_gil(&report::to_json))

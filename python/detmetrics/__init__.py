@@ -11,8 +11,10 @@ from typing import TYPE_CHECKING
 
 from detmetrics._core import Breakdown, Confusion, Curve, Error, Hausdorff, Metrics, __version__
 from detmetrics._core.sound import Timeline
+from detmetrics.diagnosis import Diagnosis
 from detmetrics.evaluator import Evaluator
 from detmetrics.files import evaluate
+from detmetrics.intervals import Intervals
 from detmetrics.options import FileOptions, ScoringOptions
 from detmetrics.result import Result
 
@@ -27,10 +29,12 @@ __all__ = [
     "Comparison",
     "Confusion",
     "Curve",
+    "Diagnosis",
     "Error",
     "Evaluator",
     "FileOptions",
     "Hausdorff",
+    "Intervals",
     "Metrics",
     "Result",
     "Run",

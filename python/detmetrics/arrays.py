@@ -1,44 +1,18 @@
 """Turns torchvision-style dicts of arrays or tensors into the columns that C++ reads."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from detmetrics import _core
+from detmetrics._core.shapes import Outlined
+from detmetrics.outlines import outlined
 
 _PREDICTION_COLUMNS = ("scores",)
 _TARGET_COLUMNS = ("area", "iscrowd", "ignore", "difficult")
-
-
-def frames(
-    predictions: Sequence[Mapping[str, Any]],
-    targets: Sequence[Mapping[str, Any]],
-    only_label: int | None,
-) -> list[_core.Frame]:
-    """One frame per image. With just one class, `only_label` stands in for missing labels."""
-    if isinstance(predictions, Mapping) or isinstance(targets, Mapping):
-        raise _core.Error("predictions and targets must be lists, with one dict per image")
-    if len(predictions) != len(targets):
-        raise _core.Error(
-            f"there are predictions for {len(predictions)} images but targets for {len(targets)}"
-        )
-    result = []
-    for number, (prediction, target) in enumerate(zip(predictions, targets, strict=True)):
-        side = "predictions"
-        try:
-            detections = _side(prediction, _PREDICTION_COLUMNS, only_label)
-            side = "targets"
-            if "scores" in target and "scores" not in prediction:
-                raise ValueError(
-                    "it has scores and the prediction has none. Predictions come first"
-                )
-            truths = _side(target, _TARGET_COLUMNS, only_label)
-            result.append(_frame(target, truths, detections))
-        except (TypeError, ValueError) as error:
-            raise _core.Error(f"{side}[{number}]: {error}") from None
-    return result
 
 
 def _array(values: Any) -> NDArray[Any]:
@@ -76,42 +50,105 @@ def _shapes(objects: Mapping[str, Any]) -> NDArray[np.float64]:
     return shapes.reshape(-1, width)
 
 
-def _side(
-    objects: Mapping[str, Any], columns: tuple[str, ...], only_label: int | None
-) -> _core.Arrays:
-    if not isinstance(objects, Mapping):
+def _as_dict(objects: Any) -> Mapping[str, Any]:
+    if isinstance(objects, dict | Mapping):
+        return objects
+    if not hasattr(objects, "xyxy"):
         raise TypeError(f"expected a dict, not a {type(objects).__name__}")
-    shapes = _shapes(objects)
-    rows = len(shapes)
-    for key in objects.keys() & {"score", "label"}:
-        if f"{key}s" not in objects:
-            raise _core.unknown("key", key, [f"{key}s"])
-    if "labels" in objects:
-        labels = _column("labels", objects["labels"], rows)
-    elif only_label is not None or rows == 0:
-        labels = np.full(rows, only_label or 0)
-    else:
-        raise ValueError("'labels' is missing")
-    return _core.Arrays(
-        shapes,
-        _numbers(labels) if labels.dtype.kind in "biuf" else list(map(_text, labels.tolist())),
-        {
-            name: _numbers(_column(name, objects[name], rows))
-            for name in columns
-            if objects.get(name) is not None
-        },
-        {
-            name: list(map(_text, _column(name, values, rows).tolist()))
-            for name, values in objects.get("attributes", {}).items()
-        },
-    )
+    # supervision.Detections
+    columns = {"labels": objects.class_id, "scores": objects.confidence, "masks": objects.mask}
+    given = {name: values for name, values in columns.items() if values is not None}
+    return {**objects.metadata, "boxes": objects.xyxy, **given}
+
+
+def image_id(target: Any) -> str | None:
+    return _text(_as_dict(target).get("image_id")) or None
+
+
+@dataclass
+class Reader:
+    only_label: int | None
+    """With just one class, it stands in for missing labels."""
+    box_format: str
+    shape: str
+    sigmas: Sequence[float]
+
+    def frames(self, predictions: Sequence[Any], targets: Sequence[Any]) -> list[_core.Frame]:
+        """One frame per image."""
+        if any(
+            isinstance(side, Mapping) or hasattr(side, "xyxy") for side in (predictions, targets)
+        ):
+            raise _core.Error("predictions and targets must be lists, with one dict per image")
+        if len(predictions) != len(targets):
+            raise _core.Error(
+                f"there are predictions for {len(predictions)} images "
+                f"but targets for {len(targets)}"
+            )
+        frames = []
+        for number, given in enumerate(zip(predictions, targets, strict=True)):
+            side = "predictions"
+            try:
+                prediction = self._dict(given[0])
+                detections = self._side(prediction, is_truth=False)
+                side = "targets"
+                target = self._dict(given[1])
+                if "scores" in target and "scores" not in prediction:
+                    raise ValueError(
+                        "it has scores and the prediction has none. Predictions come first"
+                    )
+                frames.append(_frame(target, self._side(target, is_truth=True), detections))
+            except (TypeError, ValueError) as error:
+                raise _core.Error(f"{side}[{number}]: {error}") from None
+        return frames
+
+    def _dict(self, objects: Any) -> Mapping[str, Any]:
+        if self.box_format != "xyxy" and hasattr(objects, "xyxy"):
+            raise ValueError(f"its boxes are xyxy, but box_format is {self.box_format}")
+        return _as_dict(objects)
+
+    def _side(self, objects: Mapping[str, Any], *, is_truth: bool) -> _core.Arrays:
+        shapes: NDArray[np.float64] | list[Outlined]
+        if self.shape == "box":
+            shapes = _shapes(objects)
+        else:
+            shapes = outlined(
+                objects,
+                self.shape,
+                is_truth=is_truth,
+                sigmas=self.sigmas,
+                box_format=self.box_format,
+                to_array=_array,
+            )
+        rows = len(shapes)
+        for key in objects.keys() & {"score", "label"}:
+            if f"{key}s" not in objects:
+                raise _core.unknown("key", key, [f"{key}s"])
+        if "labels" in objects:
+            labels = _column("labels", objects["labels"], rows)
+        elif self.only_label is not None or rows == 0:
+            labels = np.full(rows, self.only_label or 0)
+        else:
+            raise ValueError("'labels' is missing")
+        return _core.Arrays(
+            shapes,
+            _numbers(labels) if labels.dtype.kind in "biuf" else list(map(_text, labels.tolist())),
+            {
+                name: _numbers(_column(name, objects[name], rows))
+                for name in (_TARGET_COLUMNS if is_truth else _PREDICTION_COLUMNS)
+                if objects.get(name) is not None
+            },
+            {
+                name: list(map(_text, _column(name, values, rows).tolist()))
+                for name, values in objects.get("attributes", {}).items()
+            },
+        )
 
 
 def _frame(
     target: Mapping[str, Any], truths: _core.Arrays, detections: _core.Arrays
 ) -> _core.Frame:
     return _core.Frame(
-        _text(target.get("image_id")) or None,
+        image_id(target),
         (float(target.get("width", 0)), float(target.get("height", 0))),
         {name: _text(value) for name, value in target.get("conditions", {}).items()},
         truths,

@@ -61,9 +61,10 @@ def check(
         options: As for `evaluate`.
     """
     anchors = (anchor_scales, anchor_ratios, anchor_side)
+    scoring, inputs = native_options(options)
     return Audit(
         _core.labels.check(
-            truth, detections, split, *native_options(options), *anchors, rare, group_by or ""
+            truth, detections, split, scoring, inputs, *anchors, rare, group_by or ""
         )
     )
 

@@ -6,7 +6,7 @@ from typing import Any, Literal, TypeAlias
 
 from detmetrics import _core
 from detmetrics.sound_options import SoundOptions
-from detmetrics.tables import DataFrame, conditions_table
+from detmetrics.tables import DataFrame, as_table
 
 StrPath: TypeAlias = str | os.PathLike[str]
 
@@ -113,7 +113,7 @@ def native_options(
         if value is None:
             continue
         if name == "conditions":
-            inputs.conditions, inputs.conditions_csv = conditions_table(value)
+            inputs.conditions, inputs.conditions_csv = as_table(value, name)
             continue
         target: object = scoring if name in ScoringOptions.__optional_keys__ else inputs
         if name in SoundOptions.__optional_keys__:

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+import importlib
+from collections.abc import Iterator, Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal
 
 from detmetrics import _core
 from detmetrics._core import gate
@@ -14,7 +15,6 @@ from detmetrics.options import StrPath
 from detmetrics.report import require_extra
 
 if TYPE_CHECKING:
-    import pandas as pd
     from numpy.typing import NDArray
 
 
@@ -58,7 +58,7 @@ class Result:
         return self._native.ultralytics
 
     @property
-    def timeline(self) -> _core.Timeline | None:
+    def timeline(self) -> _core.sound.Timeline | None:
         """For sound, the identification and diarization error rates and their kin."""
         return self._native.timeline
 
@@ -112,17 +112,35 @@ class Result:
         document: dict[str, Any] = json.loads(self.to_json())
         return document
 
-    def to_frame(self) -> pd.DataFrame:
-        """A pandas frame with a row for each stratum and class. Pooled rows have no class."""
-        import pandas as pd
-
+    def _rows(self) -> Iterator[tuple[str | None, str | None, str | None, _core.Metrics]]:
+        """Axis, stratum, class and figures. What is pooled is None."""
         parts: list[tuple[str | None, str | None, _core.Breakdown]] = [(None, None, self._native)]
         parts += [(by, *level) for by, levels in self.strata.items() for level in levels.items()]
-        return pd.DataFrame(
+        for by, stratum, part in parts:
+            for name, metrics in [(None, part.overall), *part.classes.items()]:
+                yield by, stratum, name, metrics
+
+    def to_frame(self, library: Literal["pandas", "polars"] = "pandas") -> Any:
+        """A data frame with a row for each stratum and class. Pooled rows have no class."""
+        rows = [
             {"by": by, "stratum": stratum, "class": name, **metrics.to_dict()}
-            for by, stratum, part in parts
-            for name, metrics in [(None, part.overall), *part.classes.items()]
-        )
+            for by, stratum, name, metrics in self._rows()
+        ]
+        if library == "polars":
+            return importlib.import_module("polars").DataFrame(rows, infer_schema_length=None)
+        return importlib.import_module(library).DataFrame(rows)
+
+    def to_flat(self) -> dict[str, float]:
+        """For experiment trackers: "f1", "class/corvid/f1", "size/small/f1" and so on.
+
+        Undefined figures are left out.
+        """
+        flat: dict[str, float] = {}
+        for by, stratum, name, metrics in self._rows():
+            prefix = (f"{by}/{stratum}/" if by else "") + (f"class/{name}/" if name else "")
+            figures = metrics.to_dict().items()
+            flat |= {prefix + key: value for key, value in figures if value is not None}
+        return flat
 
     def to_json(self) -> str:
         return self._native.to_json()
@@ -159,6 +177,12 @@ class Result:
 
     def curves_csv(self, *, beta: float = 1) -> str:
         return self._native.curves_csv(beta)
+
+    def __getstate__(self) -> bytes:
+        return self._native.pack()
+
+    def __setstate__(self, packed: bytes) -> None:
+        self._native = _core.Result.unpack(packed)
 
     def __str__(self) -> str:
         return self._native.to_text()

@@ -16,16 +16,16 @@ class DataFrame(Protocol):
     def columns(self) -> Any: ...
 
 
-def conditions_table(table: object) -> tuple[Path, str]:
+def as_table(table: object, role: str) -> tuple[Path, str]:
     """A name for messages, and the table's text unless it is a CSV file of that name."""
     if isinstance(table, str | os.PathLike):
         path = Path(table)
         return path, _workbook_text(path) if path.suffix.lower() in (".xlsx", ".xlsm") else ""
     if hasattr(table, "write_csv"):
-        return Path("the data frame"), table.write_csv()
+        return Path(f"the data frame of {role}"), table.write_csv()
     if hasattr(table, "to_csv") and hasattr(table, "index"):
-        return Path("the data frame"), table.to_csv(index=_has_own_index(table.index))
-    raise _core.Error(f"conditions must be a path or a data frame, not a {type(table).__name__}")
+        return Path(f"the data frame of {role}"), table.to_csv(index=_has_own_index(table.index))
+    raise _core.Error(f"{role} must be a path or a data frame, not a {type(table).__name__}")
 
 
 def _has_own_index(index: Any) -> bool:

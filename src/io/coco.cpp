@@ -25,7 +25,8 @@ public:
         }
         json_.finish();
         scale_relative_boxes();
-        if (options_.format == "coco-camera-traps" || looks_like_camera_traps(result_, boxless_)) {
+        if (options_.format == "coco-camera-traps" ||
+            (options_.format != "coco" && looks_like_camera_traps(result_, boxless_))) {
             apply_camera_trap_rules(result_, boxless_);
         } else if (!boxless_.empty()) {
             throw Error(json_.file().name(), ", annotation ", boxless_[0].record,
@@ -112,8 +113,7 @@ private:
         if (record.outline) objects.outline.set(row, record.outline);
         if (record.relative) relative_.push_back(row);
         if (!record.outline && (record.segmented || record.posed)) ++result_.outlines_dropped;
-        if (side_ == Side::truth || record.segmented || record.posed)
-            objects.stated_area.set(row, record.area);
+        if (record.area >= 0) objects.stated_area.set(row, record.area);
         if (side_ == Side::detections) return;
         result_.has_scores =
             result_.has_scores || (record.score && (record.score < 1 || !result_.lists_images));

@@ -71,14 +71,10 @@ void parse_segmentation(json::value& value, ObjectRecord& record) {
 
 ObjectParser::ObjectParser(const ReadOptions& options)
     : truth_(options.side == Side::truth),
+      trust_areas_(truth_ || options.trust_areas),
       outlines_(keeps_outlines(options.shape)),
       keypoints_(options.shape == "keypoints"),
-      sigmas_(options.sigmas) {
-    if (sigmas_.empty()) sigmas_.assign(coco_sigmas.begin(), coco_sigmas.end());
-    if (!std::ranges::all_of(sigmas_, [](double sigma) { return sigma > 0 && sigma < 1e3; })) {
-        throw Error("sigmas must be above 0, but they are ", examples(sigmas_, 20));
-    }
-}
+      sigmas_(options.sigmas) {}
 
 void ObjectParser::parse_rare_field(json::field& field, ObjectRecord& record) const {
     json::value& value = field.value();
@@ -115,7 +111,7 @@ void ObjectParser::parse_rare_field(json::field& field, ObjectRecord& record) co
 
 /// As in pycocotools, a detection's size is that of its `bbox`, and without one that of its shape.
 void ObjectParser::parse_shape(json::object& object, ObjectRecord& record) const {
-    if (!truth_ && record.box) record.area = area(*record.box);
+    if (!truth_ && record.box && record.area < 0) record.area = area(*record.box);
     if (keypoints_ && !record.posed) throw Error("'keypoints' is missing");
     if (keypoints_ || (record.segmented && !outlines_)) {
         object.reset();
@@ -133,21 +129,9 @@ void ObjectParser::parse_shape(json::object& object, ObjectRecord& record) const
 }
 
 void ObjectParser::parse_keypoints(json::value& value, ObjectRecord& record) const {
-    const std::vector<double> values = number_list(value, "keypoints");
-    if (values.size() != 3 * sigmas_.size()) {
-        throw Error("'keypoints' has ", values.size(), " numbers, not x, y and visibility for ",
-                    sigmas_.size(), " points. Give --sigmas a value for each point");
-    }
-    Keypoints shape;
-    std::array<Ring, 1> labelled;
-    for (std::size_t i = 0; i < sigmas_.size(); ++i) {
-        const Keypoint& point = shape.points.emplace_back(Keypoint{
-            {values[3 * i], values[3 * i + 1]}, !truth_ || values[3 * i + 2] > 0, sigmas_[i]});
-        if (point.labelled) labelled[0].push_back(point.place);
-    }
-    shape.box = record.box.value_or(bounds_of(labelled));
-    validate(shape.box);
-    shape.area = record.area = record.area < 0 ? area(shape.box) : record.area;
+    Keypoints shape = Keypoints::from_triples(number_list(value, "keypoints"), sigmas_, truth_,
+                                              record.box, record.area);
+    record.area = shape.area;
     if (shape.blank() && record.role != Role::crowd) record.role = Role::blank;
     record.box = bounds(shape);
     record.outline = outline_of(std::move(shape));

@@ -69,7 +69,7 @@ public:
         }
         if (!record.image.given()) throw Error("'image_id' is missing");
         if (!record.category.given()) throw Error("'category_id' is missing");
-        if (!truth_ && (record.segmented || record.posed)) record.area = -1;
+        if (!trust_areas_) record.area = -1;
         if (outlines_ || keypoints_ || !record.box) parse_shape(object, record);
     }
 
@@ -79,6 +79,7 @@ private:
     void parse_keypoints(json::value& value, ObjectRecord& record) const;
 
     bool truth_;
+    bool trust_areas_;
     bool outlines_;
     bool keypoints_;
     std::vector<double> sigmas_;

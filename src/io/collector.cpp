@@ -9,8 +9,20 @@
 #include "io/image_finder.hpp"
 #include "io/names.hpp"
 #include "io/outlines.hpp"
+#include "io/packer.hpp"
 
 namespace detmetrics::io {
+
+template <class Archive>
+void fields(Archive& archive, Mark& mark) {
+    archive(mark.label, mark.box, mark.form, mark.score, mark.role, mark.attributes, mark.record,
+            mark.rings);
+}
+
+template <class Archive>
+void fields(Archive& archive, Frame& frame) {
+    archive(frame.name, frame.size, frame.state, frame.conditions, frame.marks);
+}
 
 void Mark::set_point(Point point) {
     box = {.x = point.x, .y = point.y};
@@ -97,12 +109,19 @@ void Collector::add(const Frame& frame, std::string_view noun, std::string_view 
 void Collector::add_files(const Listing& listing, const std::vector<std::string>& files,
                           std::string_view noun,
                           const std::function<void(const std::string&, Frame&)>& parse) {
+    if (!options_.shards.empty() && !options_.shards[0].empty())
+        return add_shards(listing, files, noun);
+    Shard* const shard = options_.shard;
+    const std::size_t begin = shard == nullptr ? 0 : files.size() * shard->number / shard->count;
+    const std::size_t end =
+        shard == nullptr ? files.size() : files.size() * (shard->number + 1) / shard->count;
+    Packer packer("shard");
     // Frames are used again batch after batch, so memory does not grow with the folder.
     constexpr std::size_t batch_size = 2048;
     std::vector<Frame> frames(std::min(batch_size, files.size()));
     std::vector<std::string> paths(frames.size());
-    for (std::size_t first = 0; first < files.size(); first += batch_size) {
-        const std::size_t count = std::min(batch_size, files.size() - first);
+    for (std::size_t first = begin; first < end; first += batch_size) {
+        const std::size_t count = std::min(batch_size, end - first);
         parallel_for(count, options_.threads, [&](Index i) {
             const std::string& file = files[first + i];
             frames[i].marks.clear();
@@ -112,9 +131,28 @@ void Collector::add_files(const Listing& listing, const std::vector<std::string>
             parse(paths[i], frames[i]);
         });
         for (std::size_t i = 0; i < count; ++i) {
-            if (!frames[i].name.empty()) add(frames[i], noun, paths[i]);
+            if (shard != nullptr) {
+                packer(files[first + i], frames[i]);
+            } else if (!frames[i].name.empty()) {
+                add(frames[i], noun, paths[i]);
+            }
         }
     }
+    if (shard != nullptr) shard->parsed = std::move(packer).bytes();
+}
+
+void Collector::add_shards(const Listing& listing, const std::vector<std::string>& files,
+                           std::string_view noun) {
+    std::vector<std::string> parsed;
+    for (const std::string& shard : options_.shards) {
+        for (Unpacker unpacker("shard", shard); !unpacker.rest().empty();) {
+            Frame frame;
+            unpacker(parsed.emplace_back(), frame);
+            if (!frame.name.empty()) add(frame, noun, listing.path_of(parsed.back()));
+        }
+    }
+    if (parsed != files)
+        throw Error(listing.path.string(), ": the workers see other files there than this process");
 }
 
 Annotations Collector::finish(std::string_view source) && {

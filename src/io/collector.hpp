@@ -77,6 +77,9 @@ public:
     Annotations finish(std::string_view source) &&;
 
 private:
+    void add_shards(const Listing& listing, const std::vector<std::string>& files,
+                    std::string_view noun);
+
     const ReadOptions& options_;
     Annotations result_;
     Objects points_{.points = true};

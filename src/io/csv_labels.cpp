@@ -60,7 +60,7 @@ class CsvReader {
 public:
     CsvReader(const std::filesystem::path& path, const ReadOptions& options)
         : table_(
-              path.string(), read_text(path),
+              path.string(), options.csv.empty() ? read_text(path) : std::string(options.csv),
               [&](const Table::Row& row) { return CsvColumns(row, options.columns).complete(); }),
           columns_(find_columns(table_, options.columns)),
           truth_(options.side == Side::truth),

@@ -11,17 +11,23 @@
 namespace detmetrics::io {
 namespace {
 
+ReadOptions read_options(Side which, const InputOptions& inputs, unsigned threads) {
+    validate(inputs.columns);
+    const Prepared& prepared = which == Side::truth ? inputs.truth : inputs.detections;
+    return {.side = which,
+            .format = which == Side::truth ? inputs.truth_format : inputs.detections_format,
+            .classes = inputs.classes,
+            .threads = threads,
+            .shape = inputs.shape,
+            .columns = inputs.columns,
+            .sigmas = inputs.sigmas,
+            .csv = prepared.csv,
+            .shards = prepared.shards};
+}
+
 Annotations read_side(const std::filesystem::path& path, Side which, const InputOptions& inputs,
                       unsigned threads) {
-    validate(inputs.columns);
-    const ReadOptions options{
-        .side = which,
-        .format = which == Side::truth ? inputs.truth_format : inputs.detections_format,
-        .classes = inputs.classes,
-        .threads = threads,
-        .shape = inputs.shape,
-        .columns = inputs.columns,
-        .sigmas = inputs.sigmas};
+    const ReadOptions options = read_options(which, inputs, threads);
     const std::string& shape = inputs.shape;
     if (!shape.empty()) parse_enum<Index>("shape", shape, shape_names);
     Annotations side = read(path, options);
@@ -58,6 +64,16 @@ Annotations read_truth(const std::filesystem::path& path, const InputOptions& in
     Annotations truth = read_side(path, Side::truth, inputs, threads);
     add_image_facts(truth, inputs, threads);
     return truth;
+}
+
+std::string parse_shard(const std::filesystem::path& folder, Side side, const InputOptions& inputs,
+                        std::size_t number, std::size_t count, unsigned threads) {
+    if (number >= count) throw Error("there is no shard ", number, " among ", count);
+    Shard shard{number, count};
+    ReadOptions options = read_options(side, inputs, threads);
+    options.shard = &shard;
+    read(folder, options);
+    return std::move(shard.parsed);
 }
 
 Annotations read_detections(const std::filesystem::path& path, const InputOptions& inputs,

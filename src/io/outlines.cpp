@@ -7,6 +7,7 @@
 #include "detmetrics/core/parallel.hpp"
 #include "detmetrics/geometry/mask.hpp"
 #include "detmetrics/geometry/shape.hpp"
+#include "detmetrics/io/polygon.hpp"
 
 namespace detmetrics::io {
 namespace {

@@ -34,12 +34,4 @@ inline bool keeps_outlines(std::string_view shape) { return shape == "polygon" |
 void finish_outlines(Dataset& data, Objects& objects, std::string_view shape, bool normalised,
                      unsigned threads);
 
-struct MadePolygon {
-    std::shared_ptr<const Outline> outline;
-    bool repaired = false;
-};
-
-/// Only the file that defines this pays for compiling Boost.Geometry.
-MadePolygon make_polygon(const std::vector<Ring>& parts, const std::vector<Ring>& holes = {});
-
 }  // namespace detmetrics::io

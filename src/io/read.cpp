@@ -14,6 +14,7 @@ namespace {
 struct Format {
     std::string_view name;
     Annotations (*read)(const Listing&, const ReadOptions&);
+    bool file_per_image = false;
 };
 
 template <auto Read>
@@ -23,17 +24,17 @@ Annotations from_one_file(const Listing& listing, const ReadOptions& options) {
 
 constexpr auto formats = std::to_array<Format>({
     {"coco", from_one_file<read_coco>},
-    {"voc", read_voc},
-    {"yolo", read_text_labels},
+    {"voc", read_voc, true},
+    {"yolo", read_text_labels, true},
     {"csv", from_one_file<read_csv>},
-    {"text-xyxy", read_text_labels},
-    {"text-xywh", read_text_labels},
-    {"text-cxcywh", read_text_labels},
+    {"text-xyxy", read_text_labels, true},
+    {"text-xywh", read_text_labels, true},
+    {"text-cxcywh", read_text_labels, true},
     {"coco-camera-traps", from_one_file<read_coco>},
     {"megadetector", from_one_file<read_megadetector>},
     {"megadetector-species", from_one_file<read_megadetector>},
     {"cvat", from_one_file<read_cvat>},
-    {"labelme", read_labelme},
+    {"labelme", read_labelme, true},
     {"label-studio", from_one_file<read_label_studio>},
     {"via", from_one_file<read_via>},
     {"raven", read_sound},
@@ -60,10 +61,13 @@ Annotations read(const std::filesystem::path& path, const ReadOptions& options) 
     };
     if (!options.format.empty() && named(options.format) == formats.end())
         throw unknown("format", options.format, format_names());
-    Listing listing = list_files(path);
-    const std::string name =
-        options.format.empty() ? recognise(listing, options.side) : options.format;
-    Annotations annotations = named(name == "text" ? "yolo" : name)->read(listing, options);
+    const bool table = !options.csv.empty();
+    Listing listing = table ? Listing{path} : list_files(path);
+    std::string name = table ? "csv" : options.format;
+    if (name.empty()) name = recognise(listing, options.side);
+    const Format& format = *named(name == "text" ? "yolo" : name);
+    if (options.shard != nullptr && !format.file_per_image) return {};
+    Annotations annotations = format.read(listing, options);
     annotations.source = listing.path.string();
     if (annotations.format.empty()) annotations.format = name;
     annotations.shape = options.shape;

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "detmetrics/core/error.hpp"
+#include "detmetrics/core/interrupt.hpp"
 #include "io/names.hpp"
 
 namespace detmetrics::io {
@@ -199,6 +200,7 @@ bool Table::holds_data() const {
 }
 
 bool Table::next() {
+    check_interrupt(line_);
     do {
         if (!split_row()) return false;
         if (unclosed_quote_) throw Error(place(), ": a quote is not closed");

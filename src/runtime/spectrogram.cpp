@@ -201,7 +201,7 @@ private:
         signal.resize(signal.size() + static_cast<std::size_t>(front_end.fft));
         const Eigen::ArrayXXf decibels = decibels_of(measure(signal, 1 + length_ / front_end.hop));
         const auto range = static_cast<float>(front_end.range);
-        return ((decibels - decibels.maxCoeff() + range) * (100 / range)).max(0);
+        return ((decibels - decibels.maxCoeff() + range) * (100 / range)).max(0.F);
     }
 
     const std::int64_t length_;  ///< Of a clip. These are in samples.

@@ -102,3 +102,11 @@ TEST_CASE("parallel_for rethrows the first failure") {
 }
 
 }  // namespace detmetrics::testing
+
+TEST_CASE("a host can stop work on every thread") {
+    const detmetrics::StopWhen stop([] { return true; });
+    const auto endless = [](detmetrics::Index /*task*/) {
+        for (;;) detmetrics::check_interrupt();
+    };
+    CHECK_THROWS_AS(detmetrics::parallel_for(3, 3, endless), detmetrics::Interrupted);
+}

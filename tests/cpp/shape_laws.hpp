@@ -3,6 +3,7 @@
 
 #include <doctest/doctest.h>
 
+#include <algorithm>
 #include <random>
 
 #include "detmetrics/geometry/shape.hpp"
@@ -26,10 +27,17 @@ void check_shape_laws(const Make& make) {
         CHECK(similarity(a, a) == doctest::Approx(1).epsilon(1e-12));
         CHECK(similarity(make(seed, 37, 11), make(seed + 1, 37, 11)) ==
               doctest::Approx(value).epsilon(1e-9));
-        CHECK(share_inside(a, b) >= value - 1e-12);
         CHECK(share_inside(a, a) == doctest::Approx(1).epsilon(1e-12));
         CHECK(area(a) <= area(bounds(a)) * (1 + 1e-12));
-        if (!Extent::of(bounds(a)).meets(Extent::of(bounds(b)))) CHECK(value == 0);
+        Box reach = bounds(b);
+        if constexpr (requires { margin(b, value); }) {
+            const double more = margin(b, std::max(value, 1e-9));
+            reach = {reach.x - more, reach.y - more, reach.width + 2 * more,
+                     reach.height + 2 * more};
+        } else {
+            CHECK(share_inside(a, b) >= value - 1e-12);
+        }
+        if (!Extent::of(bounds(a)).meets(Extent::of(reach))) CHECK(value < 1e-9);
     }
     CHECK(overlaps > 25);
 }

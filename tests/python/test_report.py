@@ -157,9 +157,8 @@ def test_accuracy_against_latency(score):
     results = []
     for kept, median in ((detections, 40), (detections[::2], 10)):
         latency = {"total_p50": median, "total_p95": 2 * median}
-        results.append(
-            score(labels, labels | {"annotations": kept, "info": {"latency_ms": latency}})
-        )
+        info = {"format": "detmetrics.detections", "version": 1, "latency_ms": latency}
+        results.append(score(labels, labels | {"annotations": kept, "info": info}))
     comparison = compare(*results, resamples=50)
     lines = plots.latency(comparison, ax=axes()).lines
     assert [line.get_xydata()[0].tolist() for line in lines] == [

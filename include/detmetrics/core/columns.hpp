@@ -45,6 +45,8 @@ public:
         }
     }
     void keep(std::span<const Index> rows) { keep_rows(values_, rows); }
+    /// The rows up to the last one that was set.
+    std::vector<Value>& stored() { return values_; }
 
 private:
     std::vector<Value> values_;

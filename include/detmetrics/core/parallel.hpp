@@ -5,11 +5,13 @@
 #include <atomic>
 #include <cstddef>
 #include <exception>
+#include <future>
 #include <mutex>
 #include <thread>
 #include <vector>
 
 #include "detmetrics/core/index.hpp"
+#include "detmetrics/core/interrupt.hpp"
 
 namespace detmetrics {
 
@@ -28,11 +30,13 @@ void parallel_for(std::size_t count, unsigned threads, const Task& task) {
     std::mutex guard;
     std::size_t failed = count;
     std::exception_ptr failure;
-    const auto work = [&] {
+    const auto work = [&, stop = StopWhen::current] {
+        StopWhen::current = stop;
         std::size_t i = 0;
         try {
             Task own = task;
-            while ((i = next++) < count) own(static_cast<Index>(i));
+            // A task that has been claimed must run, because a later one may wait for it.
+            for (; (i = next++) < count; check_interrupt()) own(static_cast<Index>(i));
         } catch (...) {
             next = count;
             const std::scoped_lock lock(guard);
@@ -42,11 +46,12 @@ void parallel_for(std::size_t count, unsigned threads, const Task& task) {
             }
         }
     };
-    {
-        std::vector<std::jthread> others;
-        const std::size_t wanted = std::min<std::size_t>(thread_count(threads), count);
-        while (others.size() + 1 < wanted) others.emplace_back(work);
-        work();
+    std::vector<std::future<void>> others;
+    const std::size_t wanted = std::min<std::size_t>(thread_count(threads), count);
+    while (others.size() + 1 < wanted) others.push_back(std::async(std::launch::async, work));
+    work();
+    for (const std::future<void>& other : others) {
+        while (other.wait_for(StopWhen::period) == std::future_status::timeout) check_interrupt();
     }
     if (failure) std::rethrow_exception(failure);
 }

@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <optional>
+#include <span>
 #include <string_view>
 #include <vector>
 
@@ -33,6 +35,33 @@ struct Keypoints {
     std::vector<Keypoint> points{};
     Box box{};
     double area = 0;  ///< Of the animal, in pixels.
+
+    /// From x, y and visibility for each point. The box is by default that of the labelled points,
+    /// and the area, unless it is 0 or more, that of the box.
+    static Keypoints from_triples(std::span<const double> values, std::span<const double> sigmas,
+                                  bool truth, const std::optional<Box>& box = {},
+                                  double area = -1) {
+        if (sigmas.empty()) sigmas = coco_sigmas;
+        if (!std::ranges::all_of(sigmas, [](double sigma) { return sigma > 0 && sigma < 1e3; }))
+            throw Error("sigmas must be above 0, but they are ", examples(sigmas, 20));
+        if (values.size() != 3 * sigmas.size()) {
+            throw Error("'keypoints' has ", values.size(), " numbers, not x, y and visibility for ",
+                        sigmas.size(), " points. Give --sigmas a value for each point");
+        }
+        Keypoints shape;
+        std::array<Ring, 1> labelled;
+        for (std::size_t i = 0; i < sigmas.size(); ++i) {
+            const Keypoint& point = shape.points.emplace_back(Keypoint{
+                {values[3 * i], values[3 * i + 1]}, !truth || values[3 * i + 2] > 0, sigmas[i]});
+            if (!point.labelled) continue;
+            validate(bounds(point.place));
+            labelled[0].push_back(point.place);
+        }
+        shape.box = box.value_or(bounds_of(labelled));
+        validate(shape.box);
+        shape.area = area >= 0 ? area : shape.box.width * shape.box.height;
+        return shape;
+    }
 
     /// Such a truth cannot be found or missed.
     [[nodiscard]] bool blank() const { return std::ranges::none_of(points, &Keypoint::labelled); }

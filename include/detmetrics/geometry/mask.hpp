@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <iterator>
 #include <span>
 #include <string>
 #include <string_view>
@@ -171,6 +172,21 @@ private:
     Box bounds_{};
     std::int64_t area_ = 0;
 };
+
+inline Mask operator|(const Mask& a, const Mask& b) {
+    a.require_same_size(b);
+    std::vector<PixelRun> runs;
+    std::ranges::merge(a.runs(), b.runs(), std::back_inserter(runs));
+    return Mask::from_runs(a.height(), a.width(), std::move(runs));
+}
+
+inline Mask operator&(const Mask& a, const Mask& b) {
+    std::vector<PixelRun> runs;
+    a.for_each_shared(b, [&](const PixelRun& run) {
+        if (run.begin < run.end) runs.push_back(run);
+    });
+    return Mask::from_runs(a.height(), a.width(), std::move(runs));
+}
 
 inline double intersection(const Mask& a, const Mask& b) {
     std::int64_t shared = 0;

@@ -50,10 +50,7 @@ public:
             for (const Ring& ring : parts) overlay(region, untangled(ring), true);
             for (const Ring& ring : holes) overlay(region, untangled(ring), false);
         }
-        const std::vector<Ring> rings = rings_of(region);
-        bounds_ = bounds_of(rings);
-        edges_ = Edges(rings);
-        area_ = std::max(edges_.area(), 0.0);
+        adopt(rings_of(region));
     }
 
     explicit Polygon(const Ring& outline, const std::vector<Ring>& holes = {})
@@ -63,6 +60,16 @@ public:
     static Polygon rotated(const Box& box, double degrees) {
         return Polygon(turned(ring_of(box), degrees, box.centre()));
     }
+
+    /// From what `rings()` gave.
+    static Polygon from_rings(std::vector<Ring> rings) {
+        Polygon polygon;
+        polygon.adopt(std::move(rings));
+        return polygon;
+    }
+
+    /// Outlines and holes, which run opposite ways.
+    [[nodiscard]] const std::vector<Ring>& rings() const { return rings_; }
 
     /// Whether an outline crossed or touched itself.
     [[nodiscard]] bool repaired() const { return repaired_; }
@@ -76,6 +83,13 @@ public:
 private:
     using Piece = boost::geometry::model::polygon<Point>;
     using Region = boost::geometry::model::multi_polygon<Piece>;
+
+    void adopt(std::vector<Ring> rings) {
+        rings_ = std::move(rings);
+        bounds_ = bounds_of(rings_);
+        edges_ = Edges(rings_);
+        area_ = std::max(edges_.area(), 0.0);
+    }
 
     static Piece piece_of(const Ring& ring) {
         Piece piece;
@@ -126,6 +140,7 @@ private:
         return region;
     }
 
+    std::vector<Ring> rings_;
     Edges edges_;
     Box bounds_{};
     double area_ = 0;

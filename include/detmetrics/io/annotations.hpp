@@ -5,7 +5,9 @@
 #include <filesystem>
 #include <map>
 #include <optional>
+#include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "detmetrics/core/tables.hpp"
@@ -59,6 +61,13 @@ struct Annotations {
 /// The headers of a table's columns, by what they hold: {"image", "Photo"}, {"xmin", "Left"}.
 using ColumnNames = std::map<std::string, std::string, std::less<>>;
 
+/// One of `count` equal parts of a folder's label files.
+struct Shard {
+    std::size_t number = 0;
+    std::size_t count = 1;
+    std::string parsed{};
+};
+
 struct ReadOptions {
     Side side = Side::truth;
     std::string format{};             ///< One of `format_names()`. Found from the content if empty.
@@ -67,6 +76,10 @@ struct ReadOptions {
     std::string shape{};  ///< One of `shape_names`: what to take from a file that has several.
     ColumnNames columns{};
     std::vector<double> sigmas{};  ///< Of keypoints. COCO's, if empty.
+    bool trust_areas = false;      ///< Take a COCO detection's `area`, as that of a truth is taken.
+    std::string_view csv{};        ///< A table's text, in which case the path only names it.
+    std::span<const std::string> shards{};  ///< Label files that `parse_shard` has parsed already.
+    Shard* shard = nullptr;                 ///< For `parse_shard`.
 };
 
 /// Reads a file or a folder. Throws Error, naming the file, the record and the cause.

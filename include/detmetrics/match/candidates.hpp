@@ -10,6 +10,7 @@
 #include <utility>
 #include <vector>
 
+#include "detmetrics/core/interrupt.hpp"
 #include "detmetrics/core/tables.hpp"
 #include "detmetrics/match/box_tree.hpp"
 #include "detmetrics/match/criterion.hpp"
@@ -57,6 +58,7 @@ public:
         const Index first_other = size_of(other.contenders);
         const std::size_t limit = same.pairs.size() + other.pairs.size() + most_pairs;
         for (const Index detection : detections) {
+            check_interrupt(++searches_);
             const Index same_begin = size_of(same.pairs);
             const Index other_begin = size_of(other.pairs);
             bool paired = false;
@@ -149,6 +151,7 @@ private:
     Criterion criterion_;
     BoxTree tree_;
     Candidates found_;
+    std::size_t searches_ = 0;
 };
 
 }  // namespace detmetrics

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "detmetrics/core/index.hpp"
+#include "detmetrics/core/interrupt.hpp"
 
 namespace detmetrics {
 
@@ -23,6 +24,7 @@ public:
     CheapestAssignment(const Groups<Edge>& rows, Index columns)
         : rows_(rows), columns_(columns), chosen_(rows.size()) {
         for (Index row = 0; row < rows.size(); ++row) {
+            check_interrupt(row);
             if (!rows[row].empty()) add(row);
         }
     }

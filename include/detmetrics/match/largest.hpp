@@ -7,6 +7,7 @@
 #include <utility>
 #include <vector>
 
+#include "detmetrics/core/interrupt.hpp"
 #include "detmetrics/match/graph.hpp"
 
 namespace detmetrics {
@@ -24,6 +25,7 @@ public:
 
     /// Matches one more contender if any chain of swaps allows it, by breadth-first search.
     void add(Index contender) {
+        check_interrupt(contender);
         queue_.assign(1, contender);
         for (Index head = 0; head < queue_.size(); ++head) {
             for (const Pair& pair : graph_.pairs_of(graph_.contenders[queue_[head]])) {

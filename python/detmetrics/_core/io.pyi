@@ -6,7 +6,13 @@ FORMATS: tuple[str, ...]
 
 SHAPES: tuple[str, ...]
 
+class Prepared:
+    csv: str
+    shards: list[bytes]
+
 class InputOptions:
+    truth: Prepared
+    detections: Prepared
     truth_format: str
     detections_format: str
     shape: str
@@ -21,3 +27,6 @@ class InputOptions:
     duration: float | None
 
 def evaluate(truth: _Path, detections: _Path, options: Options, inputs: InputOptions) -> Result: ...
+def parse_shard(
+    folder: _Path, truth: bool, inputs: InputOptions, number: int, count: int
+) -> bytes: ...

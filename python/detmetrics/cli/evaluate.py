@@ -39,6 +39,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
         metavar=("TRUTH", "DETECTIONS"),
         help="choose the score threshold on this other set, by the rule in --score (default best)",
     )
+    parser.add_argument(
+        "--scheduler", metavar="ADDRESS", help="of a Dask cluster, whose workers read label folders"
+    )
     add_scoring_options(parser)
     add_result_options(parser)
 
@@ -93,7 +96,11 @@ def run(arguments: argparse.Namespace) -> int:
     check_destinations(result_destinations(arguments), [*inputs, *(arguments.validation or [])])
     options = scoring_options(arguments)
     result = evaluate(
-        arguments.truth, arguments.detections, validation=arguments.validation, **options
+        arguments.truth,
+        arguments.detections,
+        validation=arguments.validation,
+        client=arguments.scheduler,
+        **options,
     )
     show_result(result, arguments)
     return 0

@@ -107,7 +107,7 @@ def counts(diagnosis: Diagnosis, by: str, *, ax: Axes | None = None) -> Axes:
         lines = ax.plot(at, truths, ".-", color=style.BLUE, ms=3) + ax.plot(
             at, detections, ".--", color=style.ORANGE, ms=3
         )
-        artists = [*lines]  # type: ignore[list-item]
+        artists = [*lines]
     behind = ax.twinx()
     steps = behind.stairs(
         frames, np.append(at, len(at)) - 0.5, color=style.GREY, lw=1, baseline=None

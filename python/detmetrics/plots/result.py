@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -110,7 +111,7 @@ def centres(result: Result, *, most: int = 400, ax: Axes | None = None) -> Axes:
     rows = np.flatnonzero(table["outcome"] != "ignored")
     rows = np.random.default_rng(0).permutation(rows)[:most]
     outcome = table["outcome"][rows]
-    marks = [
+    marks: list[tuple[str, str, dict[str, Any]]] = [
         ("truth", "fp", {"marker": "o", "color": style.BLUE, "mfc": "none", "ms": 6}),
         ("detection", "fn", {"marker": "+", "color": style.VERMILION, "ms": 5}),
     ]

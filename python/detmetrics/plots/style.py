@@ -42,7 +42,8 @@ def prepared(ax: Axes | None, *, rows: int | None = None, grid: str = "both") ->
     ax.tick_params(color=GREY, labelsize=9)
     ax.set_axisbelow(True)
     for name, axis in (("x", ax.xaxis), ("y", ax.yaxis)):
-        axis.grid(grid in (name, "both"), **({"color": PALE} if grid in (name, "both") else {}))
+        axis.grid(color=PALE)
+        axis.grid(grid in (name, "both"))
     return ax
 
 

@@ -1,4 +1,4 @@
-"""A run on a Dask cluster gives the output of one process, whatever becomes of its workers."""
+"""Work on a Dask cluster gives the output of one process, whatever becomes of its workers."""
 
 import json
 import os
@@ -6,17 +6,18 @@ import signal
 
 import numpy as np
 import pytest
-from distributed import Client, LocalCluster
+from distributed import Client, LocalCluster, WorkerPlugin
 
 import detmetrics as dm
 from painted import detect, end_to_end, mask_r_cnn, paint, save_onnx, table
+from scenes import as_batches, random_scene
 
 MODEL = {"model_config": {"size": 64, "classes": ["bird"]}, "model_id": "weights 1", "batch": 3}
 
 
 @pytest.fixture(scope="module")
 def client():
-    local = {"host": "127.0.0.1", "dashboard_address": None, "silence_logs": 50}
+    local = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "silence_logs": 50}
     with LocalCluster(n_workers=2, threads_per_worker=1, **local) as cluster, Client(cluster) as it:
         yield it
 
@@ -97,3 +98,43 @@ def test_the_command_takes_an_address_and_relative_paths(client, frames, cli, mo
     done = cli(*words, "gpu.json", "--device", "cuda")
     assert done.code == 2
     assert "the device cuda cannot be used" in done.err
+
+
+@pytest.mark.parametrize("kind", ["voc", "yolo"])
+def test_evaluate_shares_out_label_files_and_outlives_a_worker(client, write, cli, tmp_path, kind):
+    labels, detections = random_scene(0, images=40)
+    truth, found = tmp_path / "labels", tmp_path / "found"
+    dm.convert(write("t.json", labels), truth, to=kind)
+    dm.convert(write("d.json", labels | {"annotations": detections}), found, to="yolo")
+
+    class DieOnce(WorkerPlugin):
+        def transition(self, key, start, finish, **_):
+            if finish == "memory" and not (tmp_path / "died").exists():
+                (tmp_path / "died").touch()
+                os.kill(os.getpid(), signal.SIGKILL)
+
+    client.wait_for_workers(2)
+    client.register_plugin(DieOnce(), name="die")
+    alone = dm.evaluate(truth, found)
+    assert alone.overall.tp > 50
+    assert dm.evaluate(truth, found, client=client).to_json() == alone.to_json()
+    assert (tmp_path / "died").exists()
+    assert cli("evaluate", truth, found, "--scheduler", client.scheduler.address).out == str(alone)
+
+    write(next(found.rglob("frame7.txt")), "0 0.5 0.5 wide 0.1 0.9")
+    with pytest.raises(dm.Error, match=r"frame7\.txt, line 1"):
+        dm.evaluate(truth, found, client=client)
+
+
+def test_evaluators_come_back_from_workers_and_merge(client):
+    def scored(predictions, targets):
+        evaluator = dm.Evaluator(box_format="xywh", by="size")
+        evaluator.update(predictions, targets)
+        return evaluator
+
+    predictions, targets = as_batches(*random_scene(0, crowds=True))
+    parts = [client.submit(scored, predictions[i::3], targets[i::3]) for i in range(3)]
+    total, *others = client.gather(parts)
+    for other in others:
+        total.merge(other)
+    assert total.compute().to_json() == scored(predictions, targets).compute().to_json()

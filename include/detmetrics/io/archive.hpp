@@ -1,0 +1,24 @@
+// Evaluators and results as bytes, to send between processes or to keep. The bytes carry a
+// version, and are to be trusted as a pickle is.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "detmetrics/collection.hpp"
+#include "detmetrics/result.hpp"
+
+namespace detmetrics::io {
+
+std::string pack(const Collection& collection);
+
+/// Adds the images of any number of packed collections, laid end to end.
+void merge_packed(Collection& collection, std::string_view bytes,
+                  Repeats repeats = Repeats::identical);
+
+std::string pack(const Result& result);
+
+/// A result is packed as its objects and settings, so this scores them again.
+Result unpack_result(std::string_view bytes);
+
+}  // namespace detmetrics::io

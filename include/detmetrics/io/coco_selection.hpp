@@ -1,0 +1,34 @@
+// Two COCO documents joined as pycocotools joins them: by id, keeping only the ids asked for.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "detmetrics/core/tables.hpp"
+
+namespace detmetrics::io {
+
+struct CocoText {
+    std::string name;  ///< For messages.
+    std::string_view json;
+};
+
+struct CocoSelection {
+    std::vector<std::string> images{};  ///< Ids, in the order that breaks ties.
+    std::vector<std::string> classes{};
+    bool one_class = false;
+    std::string shape = "box";
+    std::vector<double> sigmas{};
+};
+
+/// The ids of the images, and those of the classes.
+std::pair<std::vector<std::string>, std::vector<std::string>> coco_ids(const CocoText& truth,
+                                                                       unsigned threads = 0);
+
+/// Images and classes are numbered by their places in `selection`.
+Dataset select_coco(const CocoText& truth, const CocoText& detections,
+                    const CocoSelection& selection, unsigned threads = 0);
+
+}  // namespace detmetrics::io
