@@ -12,3 +12,13 @@ add_executable(fused_multiply_add fused_multiply_add.cpp)
 target_link_libraries(fused_multiply_add PRIVATE detmetrics::core doctest::doctest)
 target_compile_options(fused_multiply_add PRIVATE -O3 -march=native -ffp-contract=fast)
 add_test(NAME fused_multiply_add COMMAND fused_multiply_add)
+
+# For tests/fuzz/run. Other builds only lint it.
+add_library(fuzz_target OBJECT EXCLUDE_FROM_ALL ../fuzz/parsers.cpp)
+target_link_libraries(fuzz_target PUBLIC ${libraries})
+target_include_directories(fuzz_target PRIVATE ${PROJECT_SOURCE_DIR}/src)
+if(DETMETRICS_FUZZ)
+  add_executable(fuzz_parsers)
+  target_link_libraries(fuzz_parsers PRIVATE fuzz_target)
+  target_link_options(fuzz_parsers PRIVATE -fsanitize=fuzzer)
+endif()

@@ -5,13 +5,7 @@ import json
 import pytest
 
 import detmetrics as dm
-
-RAVEN = "Selection\tView\tBegin Time (s)\tEnd Time (s)\tLow Freq (Hz)\tHigh Freq (Hz)\tSpecies"
-SOUNDSCAPE = "Filename,Start Time (s),End Time (s),Low Freq (Hz),High Freq (Hz),Species eBird Code"
-
-
-def lines(*rows):
-    return "".join(f"{row}\n" for row in rows)
+from samples import FORMS, RAVEN, SOUNDSCAPE, lines
 
 
 def counts(path, **options):
@@ -68,31 +62,6 @@ def test_a_real_uem(data, write):
     assert found["overall"]["images"] == 2
     assert found["timeline"]["hours"] * 3600 == pytest.approx(15 + 5.4 + 8.74)
     assert found["timeline"]["identification"]["total"] == pytest.approx(10)
-
-
-FORMS = {
-    "a.Table.1.selections.txt": "\ufeff" + lines(RAVEN, "1\tS\t3,0\t6,0\t100,5\t900,5\tOwl\t"),
-    "a.wav.txt": "3.000000\t6.000000\tOwl\r\n\\\t-1.000000\t-1.000000\r\n",
-    "a.BirdNET.results.txt": "3.0\t6.0\tStrix varia_Owl\t0.8\n",
-    "a.BirdNET.selection.table.txt": lines(
-        "Selection\tBegin Time (S)\tEnd Time (S)\tCommon Name\tConfidence\tBegin Path"
-        "\tFile Offset (s)",
-        "1\t63\t66\tOwl\t0.8\tD:\\a.WAV\t3",
-        "2\t0\t3\tnocall\t1.0\tD:\\a.WAV\t0",
-    ),
-    "kaleidoscope.csv": lines(
-        "INDIR,FOLDER,IN FILE,OFFSET,DURATION,common_name,confidence", "/d,n,a.wav,3,3,Owl,0.8"
-    ),
-    "all.tsv": lines("filename\tonset\toffset\tevent_label", "a.wav\t3\t6\tOwl"),
-    "old.ann": "a.wav\tforest\t3\t6\tOwl\n",
-    "all.rttm": ";; comment\nSPEAKER a 1 3 3 <NA> <NA> Owl <NA> <NA>\n",
-    "birdbox.json": json.dumps(
-        {
-            "detections": [{"species": "Owl", "time_start": 3, "time_end": 6, "confidence": 0.8}],
-            "audio_file": "/data/a.flac",
-        }
-    ),
-}
 
 
 @pytest.mark.parametrize("name", FORMS)

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <compare>
 #include <cstddef>
+#include <cstdint>
 #include <span>
 #include <tuple>
 #include <utility>
@@ -56,7 +57,7 @@ public:
 
         const Index first_same = size_of(same.contenders);
         const Index first_other = size_of(other.contenders);
-        const std::size_t limit = same.pairs.size() + other.pairs.size() + most_pairs;
+        std::size_t count_at = same.pairs.size() + other.pairs.size() + most_pairs / 32;
         for (const Index detection : detections) {
             check_interrupt(++searches_);
             const Index same_begin = size_of(same.pairs);
@@ -72,7 +73,9 @@ public:
             if (!paired) continue;
             add_contender(same, detection, same_begin, protocol_.first_choice_only);
             add_contender(other, detection, other_begin, false);
-            if (same.pairs.size() + other.pairs.size() > limit) throw too_many_pairs(detection);
+            if (same.pairs.size() + other.pairs.size() <= count_at) continue;
+            require_few_pairs(rows, detections);
+            count_at = SIZE_MAX;
         }
         rank_contenders(same, first_same);
         rank_contenders(other, first_other);
@@ -139,11 +142,20 @@ private:
         });
     }
 
-    [[nodiscard]] Error too_many_pairs(Index detection) const {
-        return Error("image ", data_.images.name(data_.detections.image[detection]),
-                     " has more than ", most_pairs,
-                     " pairs of a truth and a detection that could match. ",
-                     "Look for repeated boxes, or use a tighter threshold");
+    /// Counts a dense image's pairs without storing them, so that a refusal is quick and cheap.
+    void require_few_pairs(std::span<const Index> truths, std::span<const Index> detections) {
+        std::size_t pairs = 0;
+        for (const Index detection : detections) {
+            check_interrupt(++searches_);
+            tree_.search(criterion_.probe(detection), [&](Index i) {
+                if (criterion_.compare(detection, truths[i]).lanes != 0) ++pairs;
+            });
+            if (pairs <= most_pairs) continue;
+            throw Error("image ", data_.images.name(data_.detections.image[detection]),
+                        " has more than ", most_pairs,
+                        " pairs of a truth and a detection that could match. ",
+                        "Look for repeated boxes, or use a tighter threshold");
+        }
     }
 
     const Dataset& data_;

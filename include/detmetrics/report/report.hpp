@@ -10,7 +10,7 @@ namespace detmetrics::report {
 /// Tables for a terminal, under a line that says what was read.
 std::string to_text(const Result& result);
 
-/// The "detmetrics.result" format of docs/outputs.md.
+/// The "detmetrics.result" format of docs/command-line.md.
 std::string to_json(const Result& result);
 
 /// Every figure, with a row for each stratum and class.

@@ -1,0 +1,111 @@
+// One libFuzzer target for every parser. An input is a line that names a target, then its bytes.
+// Error is the only way in which a parser may fail. tests/fuzz/run builds and runs this.
+#include <cstdint>
+#include <filesystem>
+#include <fstream>
+#include <functional>
+#include <map>
+#include <string>
+#include <string_view>
+
+#include "detmetrics/evaluate.hpp"
+#include "detmetrics/geometry/mask.hpp"
+#include "detmetrics/io/baseline.hpp"
+#include "detmetrics/io/evaluate.hpp"
+#include "detmetrics/report/report.hpp"
+#include "detmetrics/runtime/model.hpp"
+#include "io/picture_header.hpp"
+
+namespace detmetrics {
+namespace {
+
+namespace fs = std::filesystem;
+
+fs::path saved(const fs::path& path, std::string_view bytes) {
+    fs::create_directories(path.parent_path());
+    std::ofstream(path, std::ios::binary) << bytes;
+    return path;
+}
+
+/// What seeds.py puts beside the inputs, for the parsers that need a second file.
+const fs::path labels = "labels.csv";
+const fs::path sounds = "sounds.csv";
+const fs::path numbered = "numbered";
+
+Result scored(const fs::path& path, const io::InputOptions& inputs = {}) {
+    Result result = io::evaluate(path, path, {.threads = 1}, inputs);
+    report::to_text(result);
+    report::to_json(result);
+    return result;
+}
+
+using Target = std::function<void(std::string_view)>;
+
+Target file(const fs::path& name, const std::string& shape = "") {
+    return [=](std::string_view bytes) { scored(saved(name, bytes), {.shape = shape}); };
+}
+
+Target folder(const fs::path& name, const std::string& shape = "") {
+    return
+        [=](std::string_view bytes) { scored(saved(name, bytes).parent_path(), {.shape = shape}); };
+}
+
+Target beside(const fs::path& path, fs::path io::InputOptions::* option, const fs::path& name) {
+    return [=](std::string_view bytes) {
+        io::InputOptions inputs;
+        inputs.*option = saved(name, bytes);
+        scored(path, inputs);
+    };
+}
+
+void run_lengths(std::string_view bytes) {
+    const Mask mask(12, 9, std::string(bytes));
+    if (area(mask | mask) != area(mask & mask)) __builtin_trap();
+}
+
+std::map<std::string, Target, std::less<>> targets() {
+    return {
+        {"json", file("in/a.json")},
+        {"mask", file("in/a.json", "mask")},
+        {"polygon", file("in/a.json", "polygon")},
+        {"keypoints", file("in/a.json", "keypoints")},
+        {"csv", file("in/a.csv")},
+        {"xml", file("in/a.xml")},
+        {"txt", file("in/a.txt")},
+        {"rttm", file("in/a.rttm")},
+        {"labelme", folder("labelme/a.json", "polygon")},
+        {"voc", folder("voc/a.xml")},
+        {"yolo", folder("yolo/a.txt")},
+        {"yaml", beside(numbered, &io::InputOptions::classes, "in/data.yaml")},
+        {"names", beside(numbered, &io::InputOptions::classes, "in/classes.txt")},
+        {"conditions", beside(labels, &io::InputOptions::conditions, "in/plots.csv")},
+        {"uem", beside(sounds, &io::InputOptions::uem, "in/all.uem")},
+        {"rle", run_lengths},
+        {"picture",
+         [](std::string_view bytes) { io::read_picture_header(saved("in/a.jpg", bytes)); }},
+        {"model", [](std::string_view bytes) { runtime::ModelConfig().fill_from(bytes); }},
+        {"score", [](std::string_view bytes) { ScoreRule::parse(bytes); }},
+        {"baseline",
+         [](std::string_view bytes) {
+             io::read_baseline(saved("in/a.json", bytes), scored(labels), {.threads = 1});
+         }},
+    };
+}
+
+}  // namespace
+}  // namespace detmetrics
+
+// NOLINTNEXTLINE(readability-identifier-naming): the name is libFuzzer's.
+extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
+    static const auto targets = detmetrics::targets();
+    const std::string_view input(reinterpret_cast<const char*>(data), size);
+    const std::size_t end = input.find('\n');
+    const auto target = targets.find(input.substr(0, end));
+    if (target == targets.end() || end == std::string_view::npos) return -1;
+    try {
+        target->second(input.substr(end + 1));
+    } catch (const detmetrics::Error&) {
+        return 0;
+    }
+    return 0;
+}

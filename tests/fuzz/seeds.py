@@ -1,0 +1,60 @@
+"""Writes the fuzzer's first inputs to corpus/, and the files that it needs beside them."""
+
+import io
+import json
+from pathlib import Path
+
+from PIL import Image
+
+import detmetrics as dm
+from outlines import keypoint_scene, mask_scene
+from samples import FORMS, SAMPLES, SOUNDSCAPE
+from scenes import random_scene
+
+
+def picture(kind):
+    exif, saved = Image.Exif(), io.BytesIO()
+    exif[0x112] = 6
+    exif.get_ifd(0x8769)[0x9003] = "2024:05:31 06:15:00"
+    Image.new("L", (3, 2)).save(saved, kind, exif=exif.tobytes())
+    return saved.getvalue()
+
+
+def seeds():
+    for name, content in (SAMPLES | FORMS).items():
+        kind = name.partition("/")[0].rpartition(".")[2]
+        yield {"tsv": "txt", "ann": "txt"}.get(kind, kind), content
+    yield "json", random_scene(0, images=2, most=3)[0]
+    yield "keypoints", keypoint_scene(0, 1)[0]
+    for shape in ("mask", "polygon"):
+        yield shape, mask_scene(3, 1)[0]
+    yield "polygon", SAMPLES["via.json"]
+    yield "polygon", SAMPLES["label_studio.json"]
+    corners = "<xmin>1</xmin><ymin>2</ymin><xmax>8</xmax><ymax>9</ymax>"
+    yield (
+        "voc",
+        f"<annotation><object><name>a</name><bndbox>{corners}</bndbox></object></annotation>",
+    )
+    yield "yolo", "0 0.5 0.5 0.1 0.2\n1 0.1 0.1 0.4 0.1 0.4 0.3\n"
+    yield "yaml", "names:\n  0: 'gull' # bird\n  1: crow\nval: [a, b]\n"
+    yield "names", "gull\ncrow\n"
+    yield "conditions", "image;date;time;wind\na.jpg;31/05/2024;6:15 PM;1,5\nb;May 3, 2024;;\n"
+    yield "uem", "a 1 0 10\n"
+    yield "rle", "l04800P2"
+    yield "model", {"version": 1, "family": "yolox", "size": [64, 32], "classes": {"1": "a"}}
+    yield "score", "precision=0.9"
+    yield "baseline", dm.evaluate("labels.csv", "labels.csv").to_baseline()
+    yield from (
+        ("picture", picture(kind)) for kind in ("JPEG", "PNG", "TIFF", "WEBP", "BMP", "GIF")
+    )
+
+
+Path("labels.csv").write_text(SAMPLES["roboflow.csv"])
+Path("sounds.csv").write_text(f"{SOUNDSCAPE}\na.wav,3,6,100,900,owl\n")
+for folder in ("numbered", "corpus"):
+    Path(folder).mkdir(exist_ok=True)
+Path("numbered/a.txt").write_text("1 0.5 0.5 0.1 0.1\n")
+for number, (target, content) in enumerate(seeds()):
+    text = content if isinstance(content, str | bytes) else json.dumps(content)
+    body = text if isinstance(text, bytes) else text.encode()
+    Path(f"corpus/seed{number}").write_bytes(f"{target}\n".encode() + body)
