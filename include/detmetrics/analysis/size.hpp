@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cmath>
 #include <functional>
+#include <initializer_list>
 #include <string>
 #include <vector>
 
@@ -15,12 +16,18 @@ namespace detmetrics {
 struct SizeEdges {
     /// The side, in pixels, of a square of the object's area; or that area as a percentage of the
     /// image.
-    std::vector<double> values{32, 96};
+    std::vector<double> values;
     bool percent = false;
+
+    // As an aggregate with a default, it would draw false warnings from GCC 12 in users' code.
+    SizeEdges() : SizeEdges({32, 96}) {}
+    SizeEdges(std::initializer_list<double> sides) : values(sides) {}
 
     /// Reads {"16", "32", "96"} or {"0.1%", "2%"}.
     static SizeEdges parse(const std::vector<std::string>& texts) {
-        SizeEdges edges{.values = {}, .percent = !texts.empty() && texts[0].ends_with('%')};
+        SizeEdges edges;
+        edges.values.clear();
+        edges.percent = !texts.empty() && texts[0].ends_with('%');
         for (const std::string& text : texts) {
             const auto value =
                 to_number(std::string_view(text).substr(0, text.size() - (edges.percent ? 1 : 0)));
