@@ -10,27 +10,47 @@ import json
 import re
 import sys
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
-Score = Callable[[str, str, int], Iterable[float | None]]
+
+class Job(NamedTuple):
+    truth: str
+    detections: str
+    threads: int
+    kind: str
+    cap: int
+    """With any but COCO's 100, only AP50 and AP75 are compared."""
+
+
+Score = Callable[[Job], Sequence[float | None]]
 
 
 def detmetrics() -> Score:
     import detmetrics as dm
 
-    return lambda truth, detections, threads: (
-        dm.evaluate(truth, detections, protocol="coco", threads=threads).coco or []
-    )
+    def score(job: Job) -> Sequence[float | None]:
+        result = dm.evaluate(
+            job.truth,
+            job.detections,
+            protocol="coco" if job.cap == 100 else "default",
+            shape="mask" if job.kind == "segm" else None,
+            threads=job.threads,
+        )
+        return result.coco or [result.overall.ap, result.overall.ap50, result.overall.ap75]
+
+    return score
 
 
 def vernier() -> Score:
-    from vernier.instance import Bbox, Evaluator
+    from vernier.instance import Bbox, Evaluator, Segm
 
-    def score(truth: str, detections: str, threads: int) -> Iterable[float]:
-        evaluator = Evaluator(iou=Bbox(), parity_mode="strict")
-        files = Path(truth).read_bytes(), Path(detections).read_bytes()
-        return evaluator.evaluate(*files, num_threads=threads).stats
+    def score(job: Job) -> Sequence[float]:
+        iou = Segm() if job.kind == "segm" else Bbox()
+        evaluator = Evaluator(iou=iou, parity_mode="strict", max_dets=(1, 10, job.cap))
+        files = Path(job.truth).read_bytes(), Path(job.detections).read_bytes()
+        return evaluator.evaluate(*files, num_threads=job.threads).stats
 
     return score
 
@@ -39,9 +59,10 @@ def like_pycocotools(dataset_module: str, evaluator_module: str, evaluator_name:
     dataset_class = importlib.import_module(dataset_module).COCO
     evaluator_class = getattr(importlib.import_module(evaluator_module), evaluator_name)
 
-    def score(truth: str, detections: str, threads: int) -> Iterable[float]:
-        dataset = dataset_class(truth)
-        evaluator = evaluator_class(dataset, dataset.loadRes(detections), "bbox")
+    def score(job: Job) -> Sequence[float]:
+        dataset = dataset_class(job.truth)
+        evaluator = evaluator_class(dataset, dataset.loadRes(job.detections), job.kind)
+        evaluator.params.maxDets = [1, 10, job.cap]
         if hasattr(evaluator, "run"):
             evaluator.run()
         else:
@@ -55,6 +76,7 @@ def like_pycocotools(dataset_module: str, evaluator_module: str, evaluator_name:
 
 ENTRANTS: dict[str, Callable[[], Score]] = {
     "detmetrics": detmetrics,
+    "detmetrics.coco": lambda: like_pycocotools("detmetrics.coco", "detmetrics.coco", "COCOeval"),
     "vernier": vernier,
     "hotcoco": lambda: like_pycocotools("hotcoco", "hotcoco", "COCOeval"),
     "ultrafast-pycocotools": lambda: like_pycocotools(
@@ -72,19 +94,17 @@ def peak_megabytes() -> float:
     return int(re.findall(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())[0]) / 1024
 
 
-def main(name: str, truth: str, detections: str, threads: str) -> None:
+def main(name: str, job: Job) -> None:
     score = ENTRANTS[name]()
     start = time.perf_counter()
     with contextlib.redirect_stdout(None):
-        figures = [
-            -1 if figure is None else float(figure)
-            for figure in score(truth, detections, int(threads))
-        ]
+        figures = [-1 if figure is None else float(figure) for figure in score(job)]
     seconds = time.perf_counter() - start
+    figures = figures if job.cap == 100 else figures[1:3]
     print(
         "\n" + json.dumps({"seconds": seconds, "megabytes": peak_megabytes(), "figures": figures})
     )
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    main(sys.argv[1], Job(*json.loads(sys.argv[2])))

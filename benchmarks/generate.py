@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
+from pycocotools import mask
 
 CACHE = Path(__file__).parents[1] / "build" / "benchmark-data"
 
@@ -20,12 +21,17 @@ class Workload:
     side_spread: float = 1.0
     """The standard deviation of the logarithm of an object's side."""
     polygons: bool = False
+    masks: bool = False
+    """The detections have run-length masks, as Mask R-CNN's do."""
+    cap: int = 100
+    """Of the detections that the peers are asked to score in an image."""
     seed: int = 0
 
     def files(self) -> tuple[Path, Path]:
         """The paths of the truth and the detections, which are written on first use."""
         name = f"{self.images}-{self.truths}-{self.detections}-{self.classes}-{self.seed}"
-        paths = CACHE / f"truth-{name}.json", CACHE / f"detections-{name}.json"
+        kind = "masks" if self.masks else "detections"
+        paths = CACHE / f"truth-{name}.json", CACHE / f"{kind}-{name}.json"
         if not paths[1].exists():
             CACHE.mkdir(parents=True, exist_ok=True)
             for path, document in zip(paths, _documents(self), strict=True):
@@ -35,9 +41,12 @@ class Workload:
 
 WORKLOADS = {
     "coco": Workload(5_000, 37_000, 500_000, 80, polygons=True),
+    "masks": Workload(5_000, 37_000, 500_000, 80, polygons=True, masks=True),
     "small": Workload(100, 740, 10_000, 80, polygons=True),
     "objects365": Workload(80_000, 1_200_000, 1_200_000, 365),
-    "flocks": Workload(50, 100_000, 200_000, 1, (5200, 3900), median_side=22, side_spread=0.25),
+    "flocks": Workload(
+        50, 100_000, 200_000, 1, (5200, 3900), median_side=22, side_spread=0.25, cap=10_000
+    ),
 }
 
 
@@ -132,4 +141,8 @@ def _documents(work: Workload) -> tuple[dict[str, object], list[dict[str, object
     order = np.lexsort((-score, image))
     columns = (column[order].tolist() for column in (ids[image], label, box, score))
     keys = ("image_id", "category_id", "bbox", "score")
-    return truth, [dict(zip(keys, row, strict=True)) for row in zip(*columns, strict=True)]
+    detections = [dict(zip(keys, row, strict=True)) for row in zip(*columns, strict=True)]
+    for detection in detections if work.masks else ():
+        code = mask.frPyObjects(_polygon(rng, detection["bbox"]), height, width)[0]
+        detection["segmentation"] = code | {"counts": code["counts"].decode()}
+    return truth, detections

@@ -11,19 +11,19 @@ from importlib.metadata import version
 from pathlib import Path
 from statistics import median
 
-from entrants import ENTRANTS
+from entrants import ENTRANTS, Job
 from generate import WORKLOADS
 
 SLOW_SECONDS = 3
 """An entrant that takes longer is run once."""
 
 
-def run_once(name: str, files: tuple[Path, Path], threads: int) -> dict:
-    cores = sorted(os.sched_getaffinity(0))[:threads]
-    limits = {f"{pool}_NUM_THREADS": str(threads) for pool in ("RAYON", "OMP", "OPENBLAS")}
+def run_once(name: str, job: Job) -> dict:
+    cores = sorted(os.sched_getaffinity(0))[: job.threads]
+    limits = {f"{pool}_NUM_THREADS": str(job.threads) for pool in ("RAYON", "OMP", "OPENBLAS")}
     start = time.perf_counter()
     process = subprocess.run(
-        [sys.executable, Path(__file__).with_name("entrants.py"), name, *files, str(threads)],
+        [sys.executable, Path(__file__).with_name("entrants.py"), name, json.dumps(job)],
         env=os.environ | limits,
         preexec_fn=lambda: os.sched_setaffinity(0, cores),
         stdout=subprocess.PIPE,
@@ -32,26 +32,27 @@ def run_once(name: str, files: tuple[Path, Path], threads: int) -> dict:
     return json.loads(process.stdout.splitlines()[-1]) | {"process": time.perf_counter() - start}
 
 
-def race(names: list[str], files: tuple[Path, Path], threads: int, repeats: int) -> None:
-    runs = {name: [run_once(name, files, threads)] for name in names}
+def race(names: list[str], job: Job, repeats: int) -> None:
+    runs = {name: [run_once(name, job)] for name in names}
     for _ in range(repeats - 1):
         for name, earlier in runs.items():
             if earlier[0]["seconds"] < SLOW_SECONDS:
-                earlier.append(run_once(name, files, threads))
+                earlier.append(run_once(name, job))
 
     ours = runs["detmetrics"]
     for name, results in runs.items():
         gap = max(
             abs(a - b) for a, b in zip(results[0]["figures"], ours[0]["figures"], strict=True)
         )
-        if gap > 1e-12:
+        if gap > (1e-12 if job.cap == 100 else 1e-5):  # The default protocol pools tied scores.
             sys.exit(f"{name} disagrees with detmetrics by {gap}")
         seconds, process, megabytes = (
             median(run[key] for run in results) for key in ("seconds", "process", "megabytes")
         )
         ratio = seconds / median(run["seconds"] for run in ours)
         print(
-            f"| {name} {version(name)} | {threads} | {seconds * 1000:,.0f} ms | {ratio:.1f}x "
+            f"| {name} {version(name.partition('.')[0])} | {job.threads} "
+            f" | {seconds * 1000:,.0f} ms | {ratio:.1f}x "
             f"| {process * 1000:,.0f} ms | {megabytes:,.0f} MB |",
             flush=True,
         )
@@ -66,11 +67,13 @@ def main() -> None:
     parser.add_argument("--seed", type=int, default=0)
     arguments = parser.parse_args()
 
-    files = dataclasses.replace(WORKLOADS[arguments.workload], seed=arguments.seed).files()
+    work = dataclasses.replace(WORKLOADS[arguments.workload], seed=arguments.seed)
+    truth, detections = map(str, work.files())
     print("| Evaluator | Threads | Paths to figures | Against ours | Whole process | Peak memory |")
     print("|---|--:|--:|--:|--:|--:|")
     for threads in arguments.threads:
-        race(["detmetrics", *arguments.peers], files, threads, arguments.repeats)
+        job = Job(truth, detections, threads, "segm" if work.masks else "bbox", work.cap)
+        race(["detmetrics", *arguments.peers], job, arguments.repeats)
 
 
 if __name__ == "__main__":

@@ -1,16 +1,22 @@
-"""Times the shapes of work that COCO does not have: strata, arrays, colonies and many points."""
+"""Times the shapes of work that COCO does not have: strata, colonies and many points."""
 
+import json
+import multiprocessing
 import subprocess
 import sys
 import time
 from collections.abc import Callable
+from concurrent.futures import ProcessPoolExecutor
 
+import hotcoco
 import numpy as np
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import min_weight_full_bipartite_matching
 from scipy.spatial import cKDTree
+from vernier import instance
 
 import detmetrics as dm
+from entrants import peak_megabytes
 from generate import WORKLOADS
 
 RADIUS = 4
@@ -56,15 +62,47 @@ def files() -> None:
         )
 
 
-def arrays(rng: np.random.Generator) -> None:
-    boxes = rng.uniform([0, 0, 10, 10], [500, 400, 150, 150], (5000, 100, 4))
-    labels = rng.integers(80, size=(5000, 100))
-    targets = [{"boxes": b[:7] + 3, "labels": c[:7]} for b, c in zip(boxes, labels, strict=True)]
-    predictions = [
-        {"boxes": b, "labels": c, "scores": rng.random(100)}
-        for b, c in zip(boxes, labels, strict=True)
-    ]
-    report("COCO-sized arrays, in batches of 16", lambda: evaluate(predictions, targets))
+def peers_by_site() -> None:
+    truth, detections = WORKLOADS["coco"].files()
+    sites = {image["id"]: str(image["site"]) for image in json.loads(truth.read_text())["images"]}
+    slices = {site: [i for i in sites if sites[i] == site] for site in set(sites.values())}
+    rows = [{"key": image, "site": site} for image, site in sites.items()]
+    manifest = {"manifest_version": "1", "key_kind": "image_id", "rows": rows}
+
+    def with_hotcoco() -> object:
+        labels = hotcoco.COCO(str(truth))
+        evaluator = hotcoco.COCOeval(labels, labels.load_res(str(detections)), "bbox")
+        evaluator.evaluate()
+        return evaluator.slice_by(slices)
+
+    def with_vernier() -> object:
+        evaluator = instance.Evaluator(iou=instance.Bbox(), parity_mode="strict")
+        texts = truth.read_bytes(), detections.read_bytes()
+        return evaluator.evaluate(*texts, manifest=manifest, num_threads=2)
+
+    report("By 50 sites with hotcoco", with_hotcoco)
+    report("By 50 sites with vernier", with_vernier)
+
+
+def growth(images: int, classes: int) -> None:
+    """Five truths and ten detections to an image."""
+    rng = np.random.default_rng(0)
+    evaluator = dm.Evaluator(box_format="xywh")
+    for _ in range(images // 1000):
+        boxes = rng.uniform([0, 0, 10, 10], [500, 400, 150, 150], (1000, 10, 4))
+        scene = zip(
+            boxes, rng.integers(classes, size=(1000, 10)), rng.random((1000, 10)), strict=True
+        )
+        predictions = [{"boxes": b, "labels": c, "scores": s} for b, c, s in scene]
+        targets = [{"boxes": p["boxes"][:5] + 3, "labels": p["labels"][:5]} for p in predictions]
+        evaluator.update(predictions, targets)
+    report(f"`compute` on {images:,} images and {classes:,} classes", evaluator.compute, 1)
+
+
+def in_own_process(part: Callable[..., None], *arguments: object) -> None:
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
+        pool.submit(part, *arguments).result()
+        print(f"| Peak memory of that process | {pool.submit(peak_megabytes).result():,.0f} MB |")
 
 
 def colony(rng: np.random.Generator) -> None:
@@ -94,5 +132,8 @@ def points(rng: np.random.Generator) -> None:
 if __name__ == "__main__":
     print("| Work | Time |\n|---|--:|")
     files()
-    for part in (arrays, colony, points):
-        part(np.random.default_rng(0))
+    peers_by_site()
+    points(np.random.default_rng(0))
+    in_own_process(colony, np.random.default_rng(0))
+    for size in ((100_000, 80), (1_000_000, 80), (1_000_000, 13_000)):
+        in_own_process(growth, *size)

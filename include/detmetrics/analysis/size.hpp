@@ -4,8 +4,8 @@
 #include <algorithm>
 #include <cmath>
 #include <functional>
-#include <initializer_list>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "detmetrics/analysis/axis.hpp"
@@ -20,14 +20,13 @@ struct SizeEdges {
     bool percent = false;
 
     // As an aggregate with a default, it would draw false warnings from GCC 12 in users' code.
-    SizeEdges() : SizeEdges({32, 96}) {}
-    SizeEdges(std::initializer_list<double> sides) : values(sides) {}
+    SizeEdges() : values{32, 96} {}
+    SizeEdges(std::vector<double> edges, bool in_percent = false)
+        : values(std::move(edges)), percent(in_percent) {}
 
     /// Reads {"16", "32", "96"} or {"0.1%", "2%"}.
     static SizeEdges parse(const std::vector<std::string>& texts) {
-        SizeEdges edges;
-        edges.values.clear();
-        edges.percent = !texts.empty() && texts[0].ends_with('%');
+        SizeEdges edges({}, !texts.empty() && texts[0].ends_with('%'));
         for (const std::string& text : texts) {
             const auto value =
                 to_number(std::string_view(text).substr(0, text.size() - (edges.percent ? 1 : 0)));

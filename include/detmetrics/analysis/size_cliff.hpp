@@ -88,7 +88,7 @@ inline std::optional<SizeCliff> size_cliff_of(const Matcher& matcher, const Matc
     if (edges.empty()) return std::nullopt;
 
     const Named<Breakdown> strata =
-        summarise_strata(matcher, matches, outcomes, Strata(matcher, "size", {.values = edges}));
+        summarise_strata(matcher, matches, outcomes, Strata(matcher, "size", edges));
     SizeCliff cliff;
     std::int64_t smaller = 0;
     for (std::size_t i = 0; i <= edges.size(); ++i) {
