@@ -35,6 +35,7 @@ SAMPLES = {
     "make_sense.csv": "label_name,bbox_x,bbox_y,bbox_width,bbox_height,image_name,image_width,"
     "image_height\ngull,20,10,40,30,a.jpg,200,100\ncrow,100,50,50,25,a.jpg,200,100\n",
     "make_sense_bare.csv": "gull,20,10,40,30,a.jpg,200,100\ncrow,100,50,50,25,a.jpg,200,100\n",
+    "make_sense_padded.csv": "gull,20,10,40,30,a.jpg,200,100,\ncrow,100,50,50,25,a.jpg,200,100,\n",
     "open_images.csv": "ImageID,Source,LabelName,Confidence,XMin,XMax,YMin,YMax,IsGroupOf\n"
     "a,xclick,gull,1,0.1,0.3,0.1,0.4,0\na,xclick,crow,1,0.5,0.75,0.5,0.75,0\n",
     "cvat.xml": '<annotations><image name="a.jpg" width="200" height="100">'
@@ -135,6 +136,9 @@ FORMS = {
         "INDIR,FOLDER,IN FILE,OFFSET,DURATION,common_name,confidence", "/d,n,a.wav,3,3,Owl,0.8"
     ),
     "all.tsv": lines("filename\tonset\toffset\tevent_label", "a.wav\t3\t6\tOwl"),
+    "titled.csv": lines(
+        "Dawn survey", "", SOUNDSCAPE, "a.wav,3,6,100,900,Owl", "Total,3,6,100,900,"
+    ),
     "old.ann": "a.wav\tforest\t3\t6\tOwl\n",
     "all.rttm": ";; comment\nSPEAKER a 1 3 3 <NA> <NA> Owl <NA> <NA>\n",
     "birdbox.json": json.dumps(

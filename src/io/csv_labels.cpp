@@ -24,6 +24,7 @@ void supply_known_header(Table& table) {
     std::string pattern;
     for (const std::string& cell : table.header())
         pattern += is_picture(cell) ? 'p' : to_number(cell) ? '#' : 'w';
+    if (table.header().back().empty()) pattern.pop_back();  // Each row ends in a separator.
     if (pattern.size() == 6 && pattern.starts_with("p####"))
         table.supply_header({"image", "xmin", "ymin", "xmax", "ymax", "label"});
     if (pattern.size() == 8 && pattern.ends_with("####p##"))
@@ -108,14 +109,8 @@ private:
         return column == not_found ? std::string_view() : table_.row()[column];
     }
 
-    [[nodiscard]] bool is_total() const {
-        const std::string_view first = cell(0);
-        return first.size() <= 6 && (cell(columns_.image).empty() || columns_.image == 0) &&
-               is_among(lowercase(first), {"total", "totals", "sum"});
-    }
-
     void add_row() {
-        if (is_total()) return;
+        if (table_.is_total(columns_.image)) return;
         Images& images = collector_.annotations().images;
         const Index known = images.size();
         const Index image = collector_.image(without_zero_fraction(cell(columns_.image)));

@@ -55,7 +55,7 @@ void parse_labelme(JsonNode root, Frame& frame) {
         const std::string group = shape["group_id"].text();
         std::size_t place = frame.marks.size();
         if (!group.empty() && !mark.rings.empty()) {
-            place = groups.try_emplace({mark.label, group}, place).first->second;
+            place = groups.try_emplace({composed(mark.label), group}, place).first->second;
         }
         if (place == frame.marks.size()) {
             frame.marks.push_back(std::move(mark));

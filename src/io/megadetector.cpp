@@ -125,6 +125,7 @@ Annotations read_megadetector(const std::filesystem::path& path, const ReadOptio
 
     Annotations result = std::move(collector).finish(path.string());
     if (in_pixels) names = {{"0", "animal"}, {"1", "person"}, {"2", "vehicle"}};
+    std::erase_if(names, [](const auto& entry) { return entry.second.empty(); });
     Dictionary classes;
     for (const auto& entry : names) classes.intern(entry.second);
     for (Index& label : result.objects.label) {

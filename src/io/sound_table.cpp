@@ -131,6 +131,7 @@ private:
     }
 
     void add_row() {
+        if (table_.is_total(columns_.recording)) return;
         std::string recording(cell(columns_.recording));
         if (columns_.recording != not_found) {
             if (recording.empty()) throw Error("the recording has no name");
@@ -176,11 +177,15 @@ private:
 }  // namespace
 
 std::string_view sound_table_format(std::string_view start) {
-    std::string line(start.substr(0, start.find_first_of("\r\n")));
-    std::erase(line, '"');
-    for (const char separator : {'\t', ',', ';'}) {
-        const SoundColumns columns(split(line, separator));
-        if (columns.complete()) return columns.format;
+    // A title and notes may stand above the header.
+    for (int lines = 0; lines < 20 && !start.empty(); ++lines) {
+        std::string line(start.substr(0, start.find_first_of("\r\n")));
+        start = trimmed(start.substr(line.size()));
+        std::erase(line, '"');
+        for (const char separator : {'\t', ',', ';'}) {
+            const SoundColumns columns(split(line, separator));
+            if (columns.complete()) return columns.format;
+        }
     }
     return {};
 }

@@ -69,6 +69,11 @@ Table::Table(std::string source, std::string text, const HeaderTest& is_header)
 
 std::string Table::place() const { return concat(source_, ", line ", line_); }
 
+bool Table::is_total(std::size_t key) const {
+    return row_[0].size() <= 6 && (key == 0 || key == not_found || row_[key].empty()) &&
+           is_among(lowercase(row_[0]), {"total", "totals", "sum"});
+}
+
 /// The cursor is on an opening quote, and ends after the closing one.
 std::string_view Table::take_quoted() {
     const std::size_t begin = at_.offset + 1;

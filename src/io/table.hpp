@@ -33,6 +33,8 @@ public:
     bool next();
     [[nodiscard]] const Row& row() const { return row_; }
     [[nodiscard]] std::size_t line() const { return line_; }
+    /// Whether the row is a spreadsheet's sum. `key` is the column that names the image.
+    [[nodiscard]] bool is_total(std::size_t key) const;
     /// "FILE, line N".
     [[nodiscard]] std::string place() const;
 

@@ -17,7 +17,7 @@ def study(tmp_path):
         done = subprocess.run(command, capture_output=True, text=True, check=False)
         assert done.returncode == 0, done.stderr
         assert "is generated" in done.stdout.splitlines()[0]
-        assert "<svg" in (tmp_path / "out/report.html").read_text("utf-8")
+        assert "data:image/svg+xml" in (tmp_path / "out/report.html").read_text("utf-8")
         return done.stdout
 
     return run
