@@ -49,6 +49,7 @@ public:
             return known->second;
         if (open_) return numbered_[number] = label(concat(number));
         std::vector<std::string> known;
+        known.reserve(numbered_.size());
         for (const auto& [other, label] : numbered_)
             known.push_back(concat(other, " (", data_.classes[label], ")"));
         throw Error("the label ", number, " is not a class. The classes are ", examples(known, 8));
@@ -70,6 +71,7 @@ public:
     /// The same, from that collection's `tables()` and `named()`.
     void merge(const Dataset& other, bool named, Repeats allowed) {
         std::vector<Index> labels;
+        labels.reserve(other.classes.size());
         for (const std::string& name : other.classes.names()) labels.push_back(label(name));
         absorb(other, named, allowed, [&](Index label) { return labels[label]; });
     }

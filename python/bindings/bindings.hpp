@@ -40,8 +40,8 @@ void bind_diagnosis(py::module_& parent);
 
 /// A str, even of a file name that is not UTF-8.
 inline py::str to_str(std::string_view text) {
-    return py::reinterpret_steal<py::str>(
-        PyUnicode_DecodeUTF8(text.data(), std::ssize(text), "replace"));
+    const char* const bytes = text.data();
+    return py::reinterpret_steal<py::str>(PyUnicode_DecodeUTF8(bytes, std::ssize(text), "replace"));
 }
 
 inline py::list to_strs(const std::vector<std::string>& texts) {

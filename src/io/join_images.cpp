@@ -57,6 +57,7 @@ Attempt by_name(const Images& truth, const Images& detected, const std::vector<b
 
 Error stray_images(const Annotations& truth, const Annotations& detections, const Attempt& best) {
     std::vector<std::string_view> strays;
+    strays.reserve(best.strays.size());
     for (const Index image : best.strays) strays.emplace_back(detections.images.name(image));
     std::vector<std::string> known;
     for (Index image = 0; image < std::min(truth.images.size(), Index{3}); ++image) {

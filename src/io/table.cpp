@@ -123,7 +123,7 @@ bool Table::split_row() {
         row_.push_back(without_padding(cell));
         if (at == end || *at != separator_) break;
     }
-    if (at != end && *at++ == '\r' && *at == '\n') ++at;
+    if (at != end) at += at[0] == '\r' && at[1] == '\n' ? 2 : 1;
     at_ = {static_cast<std::size_t>(at - start), at_.line + 1};
     return true;
 }

@@ -144,7 +144,7 @@ std::string class_attribute(const std::vector<Frame>& frames, const ColumnNames&
 }  // namespace
 
 Annotations read_via(const std::filesystem::path& path, const ReadOptions& options) {
-    const std::string source = path.string();
+    std::string source = path.string();
     std::string text = read_text(path);
     std::vector<Frame> frames = trimmed(text).starts_with('{')
                                     ? via_json_frames(source, text)
@@ -153,7 +153,7 @@ Annotations read_via(const std::filesystem::path& path, const ReadOptions& optio
         located([&] { return source; }, [&] { return class_attribute(frames, options.columns); });
     Collector collector(options);
     for (Frame& frame : frames) {
-        const std::string place = concat(source, ", ", frame.name);
+        std::string place = concat(source, ", ", frame.name);
         for (Mark& mark : frame.marks) {
             if (label.empty()) mark.label = unnamed_class;
             for (const auto& field : mark.attributes) {

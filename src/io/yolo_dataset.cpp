@@ -35,7 +35,7 @@ fs::path yaml_in(const fs::path& folder) {
 }
 
 fs::path names_in(const fs::path& folder) {
-    const fs::path yaml = yaml_in(folder);
+    fs::path yaml = yaml_in(folder);
     if (!yaml.empty() && !DataYaml(yaml).items("names").empty()) return yaml;
     return first_there(folder, {"classes.txt", "obj.names", "classes.names", "_darknet.labels"});
 }

@@ -155,9 +155,9 @@ Summary record(const Detector& detector, const PictureFiles& files, const NextFr
 }
 
 std::string to_text(const Summary& summary) {
-    const std::string counts = concat("Found ", counted(summary.detections, "detection"), " in ",
-                                      counted(summary.pictures, "picture"), " (", summary.tiled,
-                                      " tiled, ", summary.failed, " failed).\n");
+    std::string counts = concat("Found ", counted(summary.detections, "detection"), " in ",
+                                counted(summary.pictures, "picture"), " (", summary.tiled,
+                                " tiled, ", summary.failed, " failed).\n");
     if (summary.latency_ms.empty()) return counts;
     std::vector<std::vector<std::string>> rows{{"ms a picture"}};
     for (const std::size_t percent : percentiles) rows.front().push_back(concat('p', percent));

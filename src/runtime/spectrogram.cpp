@@ -24,7 +24,7 @@ constexpr std::int64_t clip_frames = 252;
 constexpr int picture_width = 256;
 }  // namespace birdbox
 
-const FrontEnd& validated(const FrontEnd& given) {
+FrontEnd validated(const FrontEnd& given) {
     const auto require = [](std::string_view name, double value, double least, double most) {
         if (!(value >= least && value <= most))
             throw Error("the ", name, " must be from ", least, " to ", most, ", not ", value);

@@ -5,7 +5,9 @@ set_source_files_properties(main.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 list(TRANSFORM detmetrics_libraries PREPEND detmetrics:: OUTPUT_VARIABLE libraries)
 target_link_libraries(detmetrics_tests PRIVATE ${libraries} Boost::headers doctest::doctest)
 target_include_directories(detmetrics_tests PRIVATE ${PROJECT_SOURCE_DIR}/src)
-target_compile_definitions(detmetrics_tests PRIVATE DOCTEST_CONFIG_SUPER_FAST_ASSERTS)
+# Under clang 22, doctest would name tests by their lines, which clash in a unity build.
+target_compile_definitions(detmetrics_tests PRIVATE DOCTEST_CONFIG_SUPER_FAST_ASSERTS
+  DOCTEST_COUNTER=__COUNTER__)
 add_test(NAME detmetrics_tests COMMAND detmetrics_tests)
 
 add_executable(fused_multiply_add fused_multiply_add.cpp)

@@ -13,7 +13,6 @@ PHOTO = "images/sparrows-cc0/images/10392264536_04a4ae14ee_w.jpg"
 
 @pytest.fixture
 def pictures(tmp_path):
-    torch.manual_seed(0)
     sizes = [(256, 150), (106, 256)]
     return [blocky_noise(tmp_path / f"{width}.png", width, height) for width, height in sizes]
 
@@ -30,13 +29,14 @@ def test_ultralytics_exports(pictures, tmp_path, monkeypatch, config, export):
     from ultralytics import YOLO
 
     monkeypatch.chdir(tmp_path)
+    torch.manual_seed(0)
     yolo = YOLO(config)
     enlivened(yolo.model)
     path = yolo.export(format="onnx", imgsz=128, simplify=False, **export)
     exported = YOLO(path, task=yolo.task)
     for picture in pictures:
         scores = exported(picture, conf=1e-6, iou=0.5, imgsz=128)[0].boxes.conf
-        lowest = float(scores[19:21].mean())
+        lowest = float(scores[:21][-2:].mean())
         theirs = exported(picture, conf=lowest, iou=0.5, imgsz=128)[0].boxes.data
         assert_same_detections(our_rows(path, picture, min_score=lowest), theirs, picture)
 
@@ -57,6 +57,7 @@ def test_yolov5(pictures, tmp_path):
     from yolov5.utils.augmentations import letterbox
     from yolov5.utils.general import non_max_suppression, scale_boxes
 
+    torch.manual_seed(0)
     model = enlivened(DetectionModel(f"{yolov5.__path__[0]}/models/yolov5n.yaml", nc=3))
     model.model[-1].export = True
     path = tmp_path / "v5.onnx"

@@ -53,6 +53,7 @@ inline std::vector<bool> new_false_alarms(const Matched& baseline, const Matched
                 candidate.matcher.threads())
             .matches({});
     std::vector<bool> result;
+    result.reserve(candidate.matches.fate.size());
     for (Index alarm = 0; const Fate fate : candidate.matches.fate)
         result.push_back(fate == Fate::false_alarm && repeats.fate[alarm++] != Fate::hit);
     return result;

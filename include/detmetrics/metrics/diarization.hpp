@@ -68,6 +68,7 @@ using LabelPair = std::pair<Index, Index>;
 template <class Gain>
 std::map<Index, Index> best_renaming(const Overlay& overlay, const Gain& gain) {
     std::vector<Index> labels;
+    labels.reserve(overlay.labels.size());
     for (const auto& entry : overlay.labels) labels.push_back(entry.first);
     const Index count = size_of(labels);
     Groups<Edge> rows;
