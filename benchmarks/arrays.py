@@ -1,7 +1,7 @@
 """Races the array interfaces on the COCO-sized set, from each image's arrays to the 12 figures.
 
 detmetrics and torchmetrics take batches of 16. The others may join all the arrays first, which is
-their fastest way. torchmetrics runs if it is installed.
+their fastest way. torchmetrics runs if it is installed, and works in single precision.
 """
 
 import contextlib
@@ -110,18 +110,18 @@ def main() -> None:
         entrants["torchmetrics"] = torchmetrics_entrant(predictions, targets)
 
     print("| From arrays | Time | Against ours |\n|---|--:|--:|")
-    best, figures = {}, {}
-    for name, entrant in entrants.items():
-        times = []
-        while len(times) < 7 and sum(times) < 5:
+    times, figures = {name: [] for name in entrants}, {}
+    for _ in range(9):  # In turns, so that all meet the same noise.
+        for name in (name for name in entrants if sum(times[name]) < 10):
             start = time.perf_counter()
             with contextlib.redirect_stdout(None):
-                figures[name] = entrant(predictions, targets)
-            times.append(time.perf_counter() - start)
-        best[name] = np.median(times)
-        if abs(figures[name][0] - figures["detmetrics"][0]) > 1e-6:  # torchmetrics is float32.
+                figures[name] = entrants[name](predictions, targets)
+            times[name].append(time.perf_counter() - start)
+    for name, seconds in times.items():
+        if abs(figures[name][0] - figures["detmetrics"][0]) > (1e-4 if "torch" in name else 1e-12):
             sys.exit(f"{name} disagrees: {figures}")
-        print(f"| {name} | {best[name] * 1000:,.0f} ms | {best[name] / best['detmetrics']:.1f}x |")
+        ratio = np.median(seconds) / np.median(times["detmetrics"])
+        print(f"| {name} | {np.median(seconds) * 1000:,.0f} ms | {ratio:.1f}x |")
 
 
 if __name__ == "__main__":

@@ -52,7 +52,7 @@ def race(names: list[str], job: Job, repeats: int) -> None:
         ratio = seconds / median(run["seconds"] for run in ours)
         print(
             f"| {name} {version(name.partition('.')[0])} | {job.threads} "
-            f" | {seconds * 1000:,.0f} ms | {ratio:.1f}x "
+            f"| {seconds * 1000:,.0f} ms | {ratio:.1f}x "
             f"| {process * 1000:,.0f} ms | {megabytes:,.0f} MB |",
             flush=True,
         )

@@ -62,6 +62,7 @@ def generate() -> None:
 
 def race(work: str, boxes: int, **entrants: Callable[[], int]) -> None:
     seconds = {}
+    entrants["detmetrics"]()  # So that no entrant waits for the disk.
     for name, read in entrants.items():
         times = []
         while len(times) < 5 and sum(times) < 4:
@@ -78,6 +79,7 @@ def main() -> None:
     if not (ROOT / "none.json").exists():
         generate()
     os.chdir(ROOT)
+    dm.evaluate("yolo", "none.json", images="pictures")
 
     def ours(path: str) -> Callable[[], int]:
         return lambda: dm.evaluate(path, "none.json").overall.truths

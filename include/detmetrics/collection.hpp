@@ -7,6 +7,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <unordered_map>
 #include <utility>
 #include <vector>
 
@@ -50,7 +51,7 @@ public:
         if (open_) return numbered_[number] = label(concat(number));
         std::vector<std::string> known;
         known.reserve(numbered_.size());
-        for (const auto& [other, label] : numbered_)
+        for (const auto& [other, label] : std::map(numbered_.begin(), numbered_.end()))
             known.push_back(concat(other, " (", data_.classes[label], ")"));
         throw Error("the label ", number, " is not a class. The classes are ", examples(known, 8));
     }
@@ -112,7 +113,7 @@ private:
             const Index row = data_.images.append(
                 batch.images, image, named ? batch.images.ids[image] : concat(images()));
             const auto append = [&](Objects& to, const Objects& from, std::span<const Index> rows) {
-                for (const Index i : rows) to.append(from, i, row, relabel(from.label[i]));
+                to.append(from, rows, row, relabel);
                 to.points = to.points || from.points;
             };
             append(data_.truths, batch.truths, truths[image]);
@@ -160,7 +161,7 @@ private:
     }
 
     Dataset data_;
-    std::map<std::int64_t, Index> numbered_;
+    std::unordered_map<std::int64_t, Index> numbered_;
     bool open_;
     bool named_ = true;
 };

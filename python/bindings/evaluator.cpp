@@ -55,6 +55,14 @@ public:
         const std::scoped_lock lock(guard_);
         const bool named = !frames.empty() && frames.front()->id;
         Dataset batch;
+        const auto rows = [&](Arrays Frame::* side) {
+            std::size_t sum = 0;
+            for (const Frame* frame : frames)
+                sum += static_cast<std::size_t>((frame->*side).rows());
+            return sum;
+        };
+        batch.truths.reserve(rows(&Frame::truths), false);
+        batch.detections.reserve(rows(&Frame::detections), true);
         for (const Frame* frame : frames) {
             const Index image = batch.images.size();
             if (frame->id.has_value() != named)
@@ -97,7 +105,8 @@ private:
         if (const auto* names = std::get_if<Texts>(&arrays.labels))
             return collection_.label(names->at(static_cast<std::size_t>(i)));
         const double number = std::get<Numbers>(arrays.labels).data()[i];
-        if (number != std::trunc(number) || std::abs(number) > 0x1p53)
+        if (!(std::abs(number) <= 0x1p53) ||
+            number != static_cast<double>(static_cast<std::int64_t>(number)))
             throw Error("the label ", number, " is not a whole number");
         return collection_.label(static_cast<std::int64_t>(number));
     }

@@ -16,6 +16,8 @@ _TARGET_COLUMNS = ("area", "iscrowd", "ignore", "difficult")
 
 
 def _array(values: Any) -> NDArray[Any]:
+    if type(values) is np.ndarray:
+        return values
     if hasattr(values, "detach"):  # A tensor, on any device. NumPy has no bfloat16.
         values = values.detach().cpu()
         values = (values.double() if values.is_floating_point() else values).numpy()
@@ -23,7 +25,7 @@ def _array(values: Any) -> NDArray[Any]:
 
 
 def _numbers(values: Any) -> NDArray[np.float64]:
-    return np.ascontiguousarray(_array(values), dtype=np.float64)
+    return np.ascontiguousarray(values, np.float64)
 
 
 def _text(value: Any) -> str:
@@ -37,21 +39,23 @@ def _column(name: str, values: Any, rows: int) -> NDArray[Any]:
     column = _array(values)
     if column.size != rows:
         raise ValueError(f"'{name}' has {column.size} values for {rows} objects")
-    return column.reshape(rows)
+    return column if column.ndim == 1 else column.reshape(rows)
 
 
 def _shapes(objects: Mapping[str, Any]) -> NDArray[np.float64]:
     name, width = ("points", 2) if "boxes" not in objects else ("boxes", 4)
     if name not in objects:
         raise ValueError(f"expected the key 'boxes' or 'points', but the keys are {list(objects)}")
-    shapes = _numbers(objects[name])
-    if shapes.size > 0 and shapes.shape[1:] != (width,):
+    shapes = _numbers(_array(objects[name]))
+    if shapes.shape[1:] == (width,):
+        return shapes
+    if shapes.size > 0:
         raise ValueError(f"'{name}' must have the shape (N, {width}), not {shapes.shape}")
     return shapes.reshape(-1, width)
 
 
 def _as_dict(objects: Any) -> Mapping[str, Any]:
-    if isinstance(objects, dict | Mapping):
+    if isinstance(objects, Mapping):
         return objects
     if not hasattr(objects, "xyxy"):
         raise TypeError(f"expected a dict, not a {type(objects).__name__}")
@@ -102,6 +106,8 @@ class Reader:
         return frames
 
     def _dict(self, objects: Any) -> Mapping[str, Any]:
+        if type(objects) is dict:
+            return objects
         if self.box_format != "xyxy" and hasattr(objects, "xyxy"):
             raise ValueError(f"its boxes are xyxy, but box_format is {self.box_format}")
         return _as_dict(objects)
@@ -120,8 +126,8 @@ class Reader:
                 to_array=_array,
             )
         rows = len(shapes)
-        for key in objects.keys() & {"score", "label"}:
-            if f"{key}s" not in objects:
+        for key in ("score", "label"):
+            if key in objects and f"{key}s" not in objects:
                 raise _core.unknown("key", key, [f"{key}s"])
         if "labels" in objects:
             labels = _column("labels", objects["labels"], rows)
@@ -129,18 +135,19 @@ class Reader:
             labels = np.full(rows, self.only_label or 0)
         else:
             raise ValueError("'labels' is missing")
+        # Plain loops: this runs for each image, and a comprehension costs a call.
+        numbers, attributes = {}, {}
+        for name in _TARGET_COLUMNS if is_truth else _PREDICTION_COLUMNS:
+            if (values := objects.get(name)) is not None:
+                numbers[name] = _numbers(_column(name, values, rows))
+        for name, values in objects.get("attributes", {}).items():
+            attributes[name] = list(map(_text, _column(name, values, rows).tolist()))
+        named = labels.dtype.kind not in "biuf"
         return _core.Arrays(
             shapes,
-            _numbers(labels) if labels.dtype.kind in "biuf" else list(map(_text, labels.tolist())),
-            {
-                name: _numbers(_column(name, objects[name], rows))
-                for name in (_TARGET_COLUMNS if is_truth else _PREDICTION_COLUMNS)
-                if objects.get(name) is not None
-            },
-            {
-                name: list(map(_text, _column(name, values, rows).tolist()))
-                for name, values in objects.get("attributes", {}).items()
-            },
+            list(map(_text, labels.tolist())) if named else _numbers(labels),
+            numbers,
+            attributes,
         )
 
 
@@ -148,7 +155,7 @@ def _frame(
     target: Mapping[str, Any], truths: _core.Arrays, detections: _core.Arrays
 ) -> _core.Frame:
     return _core.Frame(
-        image_id(target),
+        _text(target.get("image_id")) or None,
         (float(target.get("width", 0)), float(target.get("height", 0))),
         {name: _text(value) for name, value in target.get("conditions", {}).items()},
         truths,

@@ -15,6 +15,7 @@ std::vector<double> number_list(json::value& value, std::string_view name) {
     json::array list;
     if (value.get(list) != simdjson::SUCCESS) throw Error("'", name, "' must be a list of numbers");
     std::vector<double> result;
+    result.reserve(64);
     for (json::value element : list) result.push_back(number(element, name));
     return result;
 }

@@ -18,6 +18,8 @@ constexpr std::size_t sample_rows = 1000;
 constexpr std::string_view no_break_space = "\u00A0";
 
 std::string_view without_padding(std::string_view cell) {
+    const auto plain = [](char c) { return static_cast<signed char>(c) > ' '; };
+    if (cell.empty() || (plain(cell.front()) && plain(cell.back()))) return cell;
     cell = trimmed(cell);
     while (cell.starts_with(no_break_space)) cell = trimmed(cell.substr(2));
     while (cell.ends_with(no_break_space)) cell = trimmed(cell.substr(0, cell.size() - 2));

@@ -44,6 +44,10 @@ public:
             values_.push_back(std::move(value));
         }
     }
+    /// Gives the rows from `first` on the values that `other` has at `rows`.
+    void copy(Index first, const OptionalColumn& other, std::span<const Index> rows) {
+        for (Index i = 0; i < rows.size() && !other.unused(); ++i) set(first + i, other[rows[i]]);
+    }
     void keep(std::span<const Index> rows) { keep_rows(values_, rows); }
     /// The rows up to the last one that was set.
     std::vector<Value>& stored() { return values_; }

@@ -141,13 +141,25 @@ struct Objects {
 
     /// Appends a row of another table, on the given image and class of this one.
     void append(const Objects& other, Index other_row, Index on_image, Index of_class) {
-        const auto confidence =
-            other.scored() ? std::optional(other.score[other_row]) : std::nullopt;
-        const Index row = add(on_image, of_class, other.box[other_row], confidence);
-        stated_area.set(row, other.stated_area[other_row]);
-        role.set(row, other.role[other_row]);
-        outline.set(row, other.outline[other_row]);
-        attributes.copy(row, other.attributes, other_row);
+        append(other, std::span(&other_row, 1), on_image, [of_class](Index) { return of_class; });
+    }
+
+    /// The same for many rows, a column at a time. Both tables have scores, or neither has.
+    template <class Relabel>
+    void append(const Objects& other, std::span<const Index> rows, Index on_image,
+                const Relabel& relabel) {
+        const Index first = size();
+        if (rows.size() >= none - first) throw Error("there are more than ", none - 1, " objects");
+        image.insert(image.end(), rows.size(), on_image);
+        for (const Index row : rows) label.push_back(relabel(other.label[row]));
+        for (const Index row : rows) box.push_back(other.box[row]);
+        if (other.scored())
+            for (const Index row : rows) score.push_back(other.score[row]);
+        stated_area.copy(first, other.stated_area, rows);
+        role.copy(first, other.role, rows);
+        outline.copy(first, other.outline, rows);
+        for (Index i = 0; i < rows.size() && !other.attributes.empty(); ++i)
+            attributes.copy(first + i, other.attributes, rows[i]);
     }
 
     /// Keeps the rows for which `wanted(row)` holds.

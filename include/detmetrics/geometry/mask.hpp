@@ -133,30 +133,34 @@ private:
         std::int64_t bottom = 0;
         std::int64_t column = 0;
         std::int64_t row = 0;
-        std::int64_t remaining = height_ * width_;
+        // Locals, because the compiler must assume that the code's bytes could be any member.
+        const std::int64_t height = height_;
+        std::int64_t remaining = height * width_;
+        std::int64_t pixels = 0;
         run_length::Reader reader(counts_);
         const auto take = [&] {
             const std::int64_t length = reader.length();
             remaining -= length;
-            if (length < 0 || remaining < 0) throw misfit();
+            if ((length | remaining) < 0) throw misfit();
             return length;
         };
         while (!reader.done()) {
             row += take();
             // Most runs of background lead into the next column, which needs no division.
-            const std::int64_t columns = row < height_ ? 0 : row < 2 * height_ ? 1 : row / height_;
+            const std::int64_t columns = row < height ? 0 : row < 2 * height ? 1 : row / height;
             column += columns;
-            row -= columns * height_;
+            row -= columns * height;
             const std::int64_t length = reader.done() ? 0 : take();
             if (length == 0) continue;
-            area_ += length;
+            pixels += length;
             left = std::min(left, column);
-            const bool wraps = row + length > height_;
+            const bool wraps = row + length > height;
             top = wraps ? 0 : std::min(top, row);
             row += length;
-            bottom = std::max(bottom, std::min(row, height_));
-            right = column + 1 + (wraps ? (row - 1) / height_ : 0);
+            bottom = std::max(bottom, std::min(row, height));
+            right = column + 1 + (wraps ? (row - 1) / height : 0);
         }
+        area_ = pixels;
         if (remaining != 0) throw misfit();
         const auto real = [](std::int64_t value) { return static_cast<double>(value); };
         if (area_ > 0) bounds_ = {real(left), real(top), real(right - left), real(bottom - top)};

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "detmetrics/core/exact.hpp"
+#include "detmetrics/core/index.hpp"
 #include "detmetrics/geometry/ring.hpp"
 #include "detmetrics/geometry/run_length.hpp"
 
@@ -45,11 +46,15 @@ public:
     /// The fine row in which it passes from the fine column `left` to the next.
     [[nodiscard]] std::int64_t crossing(std::int64_t left) const {
         if (!steep_) return std::min(across(left - start_.first), across(left - start_.first + 1));
-        std::int64_t before = 0;
-        for (std::int64_t after = steps_; after - before > 1;) {
-            const std::int64_t middle = before + (after - before) / 2;
-            ((across(middle) > left) == (slope_ > 0) ? after : before) = middle;
-        }
+        // The line's equation comes within a step of it, and the trace's own rounding decides.
+        const auto passed = [&](std::int64_t step) {
+            return (across(step) > left) == (slope_ > 0);
+        };
+        const double guess = (static_cast<double>(left - start_.second) + 0.5) / slope_;
+        auto before =
+            static_cast<std::int64_t>(std::clamp(guess, 0.0, static_cast<double>(steps_ - 1)));
+        while (before > 0 && passed(before)) --before;
+        while (before + 1 < steps_ && !passed(before + 1)) ++before;
         return start_.first + before;
     }
 
@@ -80,17 +85,39 @@ inline void rasterise(const Ring& ring, std::int64_t height, std::int64_t width,
     const auto pixel = [](std::int64_t fine, std::int64_t most) {
         return std::clamp<std::int64_t>((fine + 2) / fifths, 0, most);
     };
-    std::vector<std::int64_t> borders;
+    struct Crossing {
+        std::int64_t column;
+        std::int64_t pixel;
+    };
+    std::vector<Crossing> crossings;
+    crossings.reserve(32 * ring.size());
+    std::int64_t first = width;
+    std::int64_t last = 0;
     for (std::size_t i = 0; i < ring.size(); ++i) {
         const detail::TracedEdge edge(ring[i], ring[(i + 1) % ring.size()]);
         const auto [left, right] = edge.span();
-        for (std::int64_t column = pixel(left, width); column < pixel(right, width); ++column) {
-            borders.push_back(column * height + pixel(edge.crossing(column * fifths + 2), height));
+        const std::int64_t begin = pixel(left, width);
+        const std::int64_t end = pixel(right, width);
+        first = std::min(first, begin);
+        last = std::max(last, end);
+        for (std::int64_t column = begin; column < end; ++column) {
+            crossings.push_back(
+                {column, column * height + pixel(edge.crossing(column * fifths + 2), height)});
         }
     }
-    std::ranges::sort(borders);
+    if (crossings.empty()) return;
+    // Most columns are crossed twice, so a counting sort by column leaves little to compare.
+    auto [starts, borders] = group_by(
+        crossings.size(), static_cast<std::size_t>(last - first),
+        [&](Index i) { return static_cast<Index>(crossings[i].column - first); },
+        [&](Index i) { return crossings[i].pixel; });
+    for (std::size_t column = 1; column < starts.size(); ++column) {
+        if (starts[column] - starts[column - 1] > 2)
+            std::sort(borders.begin() + starts[column - 1], borders.begin() + starts[column]);
+    }
     for (std::size_t i = 1; i < borders.size(); i += 2)
-        runs.push_back({borders[i - 1], borders[i]});
+        runs.push_back(
+            {std::min(borders[i - 1], borders[i]), std::max(borders[i - 1], borders[i])});
 }
 
 }  // namespace detmetrics

@@ -35,17 +35,14 @@ public:
 
     /// The length of the next run. There must be one. Throws Error if the code is broken.
     std::int64_t length() {
-        std::uint64_t bits = 0;
-        unsigned shift = 0;
-        unsigned digit = more;
-        while ((digit & more) != 0) {
-            if (done() || shift > 35) throw broken();
-            digit = static_cast<unsigned>(*at_++ - '0');
-            if (digit >= 2 * more) throw broken();
-            bits |= std::uint64_t{digit & (more - 1)} << shift;
-            shift += digit_bits;
+        // Nearly all differences have one digit.
+        const auto digit = static_cast<unsigned>(*at_ - '0');
+        std::int64_t difference = std::int64_t{digit ^ sign} - sign;
+        if (digit < more) [[likely]] {
+            ++at_;
+        } else {
+            difference = long_difference();
         }
-        const auto difference = static_cast<std::int64_t>(bits << (64 - shift)) >> (64 - shift);
         const std::int64_t length = difference + (count_++ > 2 ? before_ : 0);
         before_ = std::exchange(last_, length);
         return length;
@@ -61,7 +58,23 @@ public:
     }
 
 private:
-    [[gnu::cold]] static Error broken() { return Error("'counts' is not a run-length code"); }
+    std::int64_t long_difference() {
+        std::uint64_t bits = 0;
+        unsigned shift = 0;
+        unsigned digit = more;
+        while ((digit & more) != 0) {
+            if (done() || shift > 35) refuse();
+            digit = static_cast<unsigned>(*at_++ - '0');
+            if (digit >= 2 * more) refuse();
+            bits |= std::uint64_t{digit & (more - 1)} << shift;
+            shift += digit_bits;
+        }
+        return static_cast<std::int64_t>(bits << (64 - shift)) >> (64 - shift);
+    }
+
+    [[noreturn, gnu::cold, gnu::noinline]] static void refuse() {
+        throw Error("'counts' is not a run-length code");
+    }
 
     const char* at_;
     const char* end_;

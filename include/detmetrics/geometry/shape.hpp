@@ -16,6 +16,7 @@
 #include <memory>
 #include <optional>
 #include <string_view>
+#include <typeinfo>
 #include <utility>
 
 #include "detmetrics/core/tables.hpp"
@@ -73,7 +74,8 @@ public:
 
 private:
     static const S& same_kind(const Outline& outline) {
-        if (const auto* other = dynamic_cast<const OutlineOf*>(&outline)) return other->shape_;
+        if (typeid(outline) == typeid(OutlineOf))
+            return static_cast<const OutlineOf&>(outline).shape_;
         throw Error("the truths and the detections are different kinds of shape");
     }
 
@@ -88,8 +90,8 @@ std::shared_ptr<const Outline> outline_of(S shape) {
 /// The shape in `outline`, or null if it holds none of that kind.
 template <Overlapping S>
 const S* shape_in(const Outline* outline) {
-    const auto* holder = dynamic_cast<const OutlineOf<S>*>(outline);
-    return holder == nullptr ? nullptr : &holder->shape();
+    if (outline == nullptr || typeid(*outline) != typeid(OutlineOf<S>)) return nullptr;
+    return &static_cast<const OutlineOf<S>*>(outline)->shape();
 }
 
 /// Appends a shape to a table and returns its row. A box or a point is its own bounds, so only

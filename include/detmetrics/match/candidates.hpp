@@ -41,6 +41,20 @@ inline bool content_less(const Objects& objects, const Dictionary& classes, Inde
     return false;
 }
 
+/// Sorts by a number that is fetched once for each item. The slower `less` only parts ties.
+template <class Item, class Key, class Less>
+void sort_by_key(std::span<Item> items, const Key& key, const Less& less) {
+    using Keyed = std::pair<double, Item>;
+    if (items.size() < 2) return;
+    std::vector<Keyed> keyed;
+    keyed.reserve(items.size());
+    for (const Item& item : items) keyed.emplace_back(key(item), item);
+    std::ranges::sort(keyed, [&](const Keyed& a, const Keyed& b) {
+        return a.first != b.first ? a.first < b.first : less(a.second, b.second);
+    });
+    std::ranges::transform(keyed, items.begin(), &Keyed::second);
+}
+
 class CandidateSearch {
 public:
     CandidateSearch(const Dataset& data, const Rules& rules)
@@ -103,9 +117,9 @@ private:
         const std::span<Index> added = std::span(all).subspan(first);
         if (protocol_.last_truth_wins) std::ranges::reverse(added);
         if (protocol_.ties == Ties::one_step) {
-            std::ranges::sort(added, [&](Index a, Index b) {
-                return content_less(data_.truths, data_.classes, a, b);
-            });
+            sort_by_key(
+                added, [&](Index row) { return data_.truths.box[row].x; },
+                [&](Index a, Index b) { return content_less(data_.truths, data_.classes, a, b); });
         }
         return added;
     }
@@ -129,17 +143,20 @@ private:
     /// By falling score. Where the protocol leaves ties open, the closest detection goes first.
     void rank_contenders(Graph& graph, Index first) const {
         const Objects& detections = data_.detections;
-        std::ranges::sort(std::span(graph.contenders).subspan(first), [&](const auto& a,
-                                                                          const auto& b) {
-            if (detections.scored()) {
-                const double lead = detections.score[a.detection] - detections.score[b.detection];
-                if (lead != 0) return lead > 0;
-                if (protocol_.ties != Ties::one_step) return a.detection < b.detection;
-            }
-            const double lead = graph.pairs[a.begin].similarity - graph.pairs[b.begin].similarity;
-            if (lead != 0) return lead > 0;
-            return content_less(detections, data_.classes, a.detection, b.detection);
-        });
+        const auto closeness = [&](const Contender& one) {
+            return graph.pairs[one.begin].similarity;
+        };
+        const bool scored = detections.scored();
+        sort_by_key(
+            std::span(graph.contenders).subspan(first),
+            [&](const Contender& one) {
+                return scored ? -detections.score[one.detection] : -closeness(one);
+            },
+            [&](const Contender& a, const Contender& b) {
+                if (scored && protocol_.ties != Ties::one_step) return a.detection < b.detection;
+                if (closeness(a) != closeness(b)) return closeness(a) > closeness(b);
+                return content_less(detections, data_.classes, a.detection, b.detection);
+            });
     }
 
     /// Counts a dense image's pairs without storing them, so that a refusal is quick and cheap.
