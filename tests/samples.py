@@ -137,7 +137,7 @@ FORMS = {
     ),
     "all.tsv": lines("filename\tonset\toffset\tevent_label", "a.wav\t3\t6\tOwl"),
     "titled.csv": lines(
-        "Dawn survey", "", SOUNDSCAPE, "a.wav,3,6,100,900,Owl", "Total,3,6,100,900,"
+        "Dawn survey", "", SOUNDSCAPE, "a.wav,3,6,100.5,900.5,Owl", "Total,3,6,100,900,"
     ),
     "old.ann": "a.wav\tforest\t3\t6\tOwl\n",
     "all.rttm": ";; comment\nSPEAKER a 1 3 3 <NA> <NA> Owl <NA> <NA>\n",

@@ -79,6 +79,7 @@ public:
     }
 
     Annotations read() && {
+        collector_.annotations().objects.reserve(table_.expected_rows() * 9 / 8, !truth_);
         while (table_.next()) located([&] { return table_.place(); }, [&] { add_row(); });
         Annotations result = std::move(collector_).finish(table_.source());
         for (Extra& extra : extras_) {

@@ -190,6 +190,7 @@ void Table::take_sample() {
             decimal_commas_ = decimal_commas_ || shows_decimal_mark(cell, ',');
         }
     }
+    expected_rows_ = sample_.size() * (text_.size() / std::max<std::size_t>(at_.offset, 1) + 1);
     at_ = first;
 }
 

@@ -26,6 +26,9 @@ public:
     /// The first rows below the header, each as wide as it.
     [[nodiscard]] const std::vector<std::vector<std::string>>& sample() const { return sample_; }
 
+    /// About how many rows there are, going by the length of the first.
+    [[nodiscard]] std::size_t expected_rows() const { return expected_rows_; }
+
     /// Names the columns of a table whose first row turns out to be data.
     void supply_header(std::vector<std::string> header);
 
@@ -61,6 +64,7 @@ private:
     Position at_;
     Position header_at_;
     std::size_t line_ = 0;
+    std::size_t expected_rows_ = 0;
     Row row_;
     std::deque<std::string> unescaped_;
     bool unclosed_quote_ = false;

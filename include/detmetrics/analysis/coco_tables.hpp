@@ -62,16 +62,11 @@ inline void fill_coco_tables(CocoTables& tables, const Matcher& matcher,
         const std::vector<std::int64_t> truths = truths_by_class(matcher, scope);
         parallel_for(
             truths.size(), matcher.threads(),
-            [&, sweep = Sweep(), envelope = std::vector<double>(),
-             kept = std::vector<Index>()](Index label) mutable {
+            [&, sweep = Sweep(), envelope = std::vector<double>()](Index label) mutable {
                 if (truths[label] == 0) return;
                 const std::span<const Index> ranked = matcher.ranking().by_class[label];
-                kept.assign(ranked.begin(), ranked.end());
-                std::erase_if(kept, [&](Index row) {
-                    return (outcomes[row].hit | outcomes[row].false_alarm) == 0;
-                });
                 for (std::size_t cap = 0; cap < caps; ++cap) {
-                    sweep_protocol(sweep, matcher, kept, outcomes, parameters.caps[cap],
+                    sweep_protocol(sweep, matcher, ranked, outcomes, parameters.caps[cap],
                                    unweighted);
                     const bool any = !ranked.empty() && parameters.caps[cap] > 0;
                     const double top_score = any ? matcher.data().detections.score[ranked[0]] : 0;

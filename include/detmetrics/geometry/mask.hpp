@@ -127,43 +127,42 @@ private:
 
     /// Checks the code, and finds the area and the bounds.
     void survey() {
-        std::int64_t left = width_;
-        std::int64_t right = 0;
-        std::int64_t top = height_;
-        std::int64_t bottom = 0;
-        std::int64_t column = 0;
-        std::int64_t row = 0;
         // Locals, because the compiler must assume that the code's bytes could be any member.
         const std::int64_t height = height_;
-        std::int64_t remaining = height * width_;
+        const std::int64_t all = height * width_;
+        std::int64_t at = 0;
         std::int64_t pixels = 0;
-        run_length::Reader reader(counts_);
-        const auto take = [&] {
-            const std::int64_t length = reader.length();
-            remaining -= length;
-            if ((length | remaining) < 0) throw misfit();
-            return length;
-        };
-        while (!reader.done()) {
-            row += take();
-            // Most runs of background lead into the next column, which needs no division.
-            const std::int64_t columns = row < height ? 0 : row < 2 * height ? 1 : row / height;
-            column += columns;
-            row -= columns * height;
-            const std::int64_t length = reader.done() ? 0 : take();
+        std::int64_t column_start = 0;
+        PixelRun whole;
+        PixelRun rows{height, 0};
+        for (run_length::Reader reader(counts_); !reader.done();) {
+            const std::int64_t gap = reader.length();
+            const std::int64_t length = reader.done() ? 0 : reader.length();
+            const std::int64_t begin = at + gap;
+            at = begin + length;
+            if ((gap | length | (all - at)) < 0) throw misfit();
             if (length == 0) continue;
+            // Most runs lie in the column after the last one's, which needs no division.
+            column_start += height;
+            if (static_cast<std::uint64_t>(begin - column_start) >=
+                    static_cast<std::uint64_t>(height) ||
+                pixels == 0) {
+                column_start = begin - begin % height;
+                if (pixels == 0) whole.begin = begin;
+            }
             pixels += length;
-            left = std::min(left, column);
-            const bool wraps = row + length > height;
-            top = wraps ? 0 : std::min(top, row);
-            row += length;
-            bottom = std::max(bottom, std::min(row, height));
-            right = column + 1 + (wraps ? (row - 1) / height : 0);
+            whole.end = at;
+            rows = {std::min(rows.begin, begin - column_start),
+                    std::max(rows.end, at - column_start)};
         }
+        if (at != all) throw misfit();
         area_ = pixels;
-        if (remaining != 0) throw misfit();
+        if (pixels == 0) return;
+        if (rows.end > height) rows = {0, height};  // A run went on into the next column.
+        const std::int64_t left = whole.begin / height;
+        const std::int64_t right = (whole.end - 1) / height + 1;
         const auto real = [](std::int64_t value) { return static_cast<double>(value); };
-        if (area_ > 0) bounds_ = {real(left), real(top), real(right - left), real(bottom - top)};
+        bounds_ = {real(left), real(rows.begin), real(right - left), real(rows.end - rows.begin)};
     }
 
     [[nodiscard, gnu::cold]] Error misfit() const {

@@ -40,11 +40,19 @@ public:
         for (auto& steps : steps_) steps.clear();
         Running running{.plan = plan};
         for (std::size_t first = 0; first < rows.size(); first += chunk_.size()) {
-            // Fetched in a loop of their own, the scattered rows' cache misses overlap.
-            const std::size_t count = std::min(chunk_.size(), rows.size() - first);
-            for (std::size_t i = 0; i < count; ++i) {
-                const Index row = rows[first + i];
-                chunk_[i] = {outcomes[row], static_cast<std::int32_t>(weight(row)), scores[row]};
+            // Fetched in loops of their own, the scattered rows' cache misses overlap. In a stratum
+            // most rows are ignored, and need no more than the first.
+            std::size_t count = 0;
+            for (const Index row :
+                 rows.subspan(first, std::min(chunk_.size(), rows.size() - first))) {
+                const Outcome outcome = outcomes[row];
+                chunk_[count].outcome = outcome;
+                chunk_[count].row = row;
+                count += static_cast<std::size_t>((outcome.hit | outcome.false_alarm) != 0);
+            }
+            for (Entry& entry : std::span(chunk_).first(count)) {
+                entry.times = static_cast<std::int32_t>(weight(entry.row));
+                entry.score = scores[entry.row];
             }
             for (std::size_t i = 0; i < count; ++i) add(running, chunk_[i]);
         }
@@ -56,6 +64,7 @@ public:
 private:
     struct Entry {
         Outcome outcome;
+        Index row = 0;
         std::int32_t times = 0;
         double score = 0;
     };

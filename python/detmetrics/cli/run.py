@@ -12,6 +12,7 @@ exit codes: 0 done, 2 bad input or usage
 """
 
 import argparse
+from typing import Any
 
 from detmetrics import _core, runtime
 from detmetrics.cli import run_sound
@@ -52,35 +53,32 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    if run_sound.wanted(arguments):
-        return run_sound.run(arguments)
     reports = result_destinations(arguments)
     if arguments.truth is None and any(reports):
         raise _core.Error("a report of scores needs --truth. The detections go to --output")
     read = [arguments.model, arguments.truth, arguments.model_config, *arguments.inputs]
     check_destinations(
-        [arguments.output, *reports], [*read, arguments.conditions, arguments.classes]
+        [arguments.output, arguments.songs, *reports],
+        [*read, arguments.conditions, arguments.classes, arguments.uem],
     )
-    done = runtime.run(
-        arguments.model,
-        arguments.inputs,
-        arguments.output,
-        truth=arguments.truth,
-        device=arguments.device,
-        tile=arguments.tile,
-        overlap=arguments.overlap,
-        min_score=arguments.min_score,
-        nms_iou=arguments.nms_iou,
-        only=arguments.only,
-        batch=arguments.batch,
-        masks=arguments.masks,
-        model_config=arguments.model_config,
-        client=arguments.scheduler,
-        restart=arguments.restart,
-        **scoring_options(arguments),
-    )
+    names = "truth", "device", "overlap", "min_score", "nms_iou", "only", "batch", "model_config"
+    options = {name: getattr(arguments, name) for name in names} | dict(scoring_options(arguments))
+    done = (run_sound.run if run_sound.wanted(arguments) else _run_on_pictures)(arguments, options)
     if "-" not in reports:
         print(done.summary, end="" if done.result is None else "\n")
     if done.result is not None:
         show_result(done.result, arguments)
     return 0
+
+
+def _run_on_pictures(arguments: argparse.Namespace, options: dict[str, Any]) -> runtime.Run:
+    return runtime.run(
+        arguments.model,
+        arguments.inputs,
+        arguments.output,
+        tile=arguments.tile,
+        masks=arguments.masks,
+        client=arguments.scheduler,
+        restart=arguments.restart,
+        **options,
+    )
