@@ -1,6 +1,5 @@
 """From generated recordings of whistles, through ONNX models that listen, to a DER."""
 
-import argparse
 import json
 
 import numpy as np
@@ -11,8 +10,6 @@ from onnx import parser
 
 import detmetrics as dm
 from detmetrics import sound
-from detmetrics.cli import run as run_command
-from detmetrics.cli import run_sound
 
 HEADER = "Filename,Start Time (s),End Time (s),Low Freq (Hz),High Freq (Hz),Species eBird Code\n"
 PITCH = {"owl": 1000, "wren": 6000}
@@ -107,29 +104,11 @@ def site(tmp_path, write):
     return folder, write("truth.csv", HEADER + rows)
 
 
-@pytest.fixture
-def command(capfd):
-    """The command line's part for sound, behind the options of `detmetrics run`."""
-
-    def call(*words):
-        options = argparse.ArgumentParser(conflict_handler="resolve")
-        run_command.configure(options)
-        run_sound.configure(options)
-        arguments = options.parse_args([str(word) for word in words])
-        assert run_sound.wanted(arguments)
-        assert run_sound.run(arguments) == 0
-        return capfd.readouterr().out
-
-    return call
-
-
-def test_a_recording_goes_through_an_onnx_model_to_a_der(model, site, tmp_path, command):
+def test_a_recording_goes_through_an_onnx_model_to_a_der(model, site, tmp_path, cli):
     folder, truth = site
     output, songs = tmp_path / "heard.json", tmp_path / "songs.csv"
     words = [model, folder, "--front-end", "log-floor", "--output", output, "--truth", truth]
-    found = json.loads(
-        command(*words, "--songs", songs, "--score", 0.9, "--iou", 0.25, "--json", "-")
-    )
+    found = cli("run", *words, "--songs", songs, "--score", 0.9, "--iou", 0.25, "--json", "-").json
     assert [found["overall"][name] for name in ("tp", "fp", "fn")] == [3, 0, 0]
     assert found["settings"]["shape"] == "time-frequency"
     assert 0 < found["timeline"]["der"] < 0.05
