@@ -155,9 +155,9 @@ void add_cvat_shape(pugi::xml_node shape, std::string_view label, Frame& frame) 
 }
 
 Frame parse_cvat_image(pugi::xml_node image) {
-    Frame frame{
-        .name = utf8_name(image.attribute("name").value()),
-        .size = {image.attribute("width").as_double(), image.attribute("height").as_double()}};
+    Frame frame{.name = utf8_name(image.attribute("name").value()),
+                .size = {to_number(image.attribute("width").value()).value_or(0),
+                         to_number(image.attribute("height").value()).value_or(0)}};
     if (!image.attribute("subset").empty())
         frame.conditions.emplace_back("subset", image.attribute("subset").value());
     for (const pugi::xml_node shape : image.children()) {
