@@ -1,3 +1,4 @@
+add_compile_options("$<$<CXX_COMPILER_ID:Clang>:-Wno-unknown-warning-option;-Wno-c2y-extensions>")
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 list(FILTER sources EXCLUDE REGEX fused_multiply_add)
 add_executable(detmetrics_tests ${sources})
