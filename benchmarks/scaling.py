@@ -96,7 +96,11 @@ def growth(images: int, classes: int) -> None:
         predictions = [{"boxes": b, "labels": c, "scores": s} for b, c, s in scene]
         targets = [{"boxes": p["boxes"][:5] + 3, "labels": p["labels"][:5]} for p in predictions]
         evaluator.update(predictions, targets)
-    report(f"`compute` on {images:,} images and {classes:,} classes", evaluator.compute, 2)
+    report(
+        f"`compute` on {images:,} images and {classes:,} classes",
+        lambda: evaluator.compute().overall.tp,
+        3,
+    )
 
 
 def in_own_process(part: Callable[..., None], *arguments: object) -> None:

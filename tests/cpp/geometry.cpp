@@ -78,6 +78,7 @@ TEST_CASE("the box tree finds what brute force finds") {
     for (const Index count : {1U, 16U, 17U, 700U}) {
         std::mt19937 random(count);
         std::vector<Extent> extents;
+        extents.reserve(count);
         for (Index i = 0; i < count; ++i)
             extents.push_back(Extent::of(random_box(random, 300, i % 50 == 0 ? 300 : 15)));
         BoxTree tree;
