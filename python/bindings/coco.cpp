@@ -1,4 +1,5 @@
 #include <pybind11/eigen.h>
+#include <pybind11/numpy.h>
 
 #include "bindings.hpp"
 #include "detmetrics/analysis/coco_tables.hpp"
@@ -11,10 +12,12 @@ void bind_coco(py::module_& parent) {
     using io::CocoSelection;
     using Ids = std::vector<std::string>;
     using Text = std::pair<std::string, std::string_view>;
-    const auto select = [](const Text& truth, const Text& detections,
+    using Rows = std::optional<py::array_t<double, py::array::c_style>>;
+    const auto select = [](const Text& truth, const Text& detections, const Rows& rows,
                            const CocoSelection& selection) {
-        return io::select_coco({truth.first, truth.second}, {detections.first, detections.second},
-                               selection);
+        io::CocoText found{detections.first, detections.second};
+        if (rows) found.rows = {rows->data(), static_cast<std::size_t>(rows->size())};
+        return io::select_coco({truth.first, truth.second}, found, selection);
     };
 
     module.attr("SIGMAS") = py::tuple(py::cast(coco_sigmas));
@@ -26,24 +29,25 @@ void bind_coco(py::module_& parent) {
         "truth"_a, WithoutGil());
     module.def(
         "tables",
-        [select](const Text& truth, const Text& detections, const CocoSelection& selection,
-                 const std::vector<double>& thresholds, const std::vector<double>& recalls,
+        [select](const Text& truth, const Text& detections, const Rows& rows,
+                 const CocoSelection& selection, const std::vector<double>& thresholds,
+                 const std::vector<double>& recalls,
                  const std::vector<std::pair<double, double>>& areas,
                  const std::vector<Index>& caps) {
-            CocoTables tables = coco_tables(select(truth, detections, selection),
+            CocoTables tables = coco_tables(select(truth, detections, rows, selection),
                                             {thresholds, recalls, areas, caps});
             return std::tuple(std::move(tables.precision), std::move(tables.scores),
                               std::move(tables.recall));
         },
-        "truth"_a, "detections"_a, "selection"_a, "thresholds"_a, "recalls"_a, "areas"_a, "caps"_a,
-        WithoutGil());
+        "truth"_a, "detections"_a, "rows"_a, "selection"_a, "thresholds"_a, "recalls"_a, "areas"_a,
+        "caps"_a, WithoutGil());
     module.def(
         "similarities",
-        [select](const Text& truth, const Text& detections, const CocoSelection& selection,
-                 Index cap) {
-            return coco_similarities(select(truth, detections, selection), cap);
+        [select](const Text& truth, const Text& detections, const Rows& rows,
+                 const CocoSelection& selection, Index cap) {
+            return coco_similarities(select(truth, detections, rows, selection), cap);
         },
-        "truth"_a, "detections"_a, "selection"_a, "cap"_a, WithoutGil());
+        "truth"_a, "detections"_a, "rows"_a, "selection"_a, "cap"_a, WithoutGil());
     module.def(
         "mean",
         [](const Eigen::Ref<const Eigen::ArrayXd>& entries) {

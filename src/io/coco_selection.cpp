@@ -1,6 +1,9 @@
 #include "detmetrics/io/coco_selection.hpp"
 
 #include <algorithm>
+#include <cmath>
+#include <cstdint>
+#include <unordered_map>
 
 #include "io/formats.hpp"
 #include "io/outlines.hpp"
@@ -15,6 +18,29 @@ std::vector<Index> places_among(const std::vector<std::string>& wanted, const Di
         if (const Index number = ids.find(wanted[place]); number != none) places[number] = place;
     }
     return places;
+}
+
+Annotations read_result_rows(const CocoText& results) {
+    constexpr std::size_t width = 7;
+    Annotations side;
+    const auto numbering = [](Dictionary& ids) {
+        return [&ids, known = std::unordered_map<double, Index>()](double id) mutable {
+            const auto [entry, fresh] = known.try_emplace(id, none);
+            if (!fresh) return entry->second;
+            if (!(std::abs(id) <= 0x1p53)) throw Error(id, " is not an id");
+            return entry->second = ids.intern(concat(static_cast<std::int64_t>(id)));
+        };
+    };
+    auto image = numbering(side.images.ids);
+    auto label = numbering(side.classes);
+    Objects& objects = side.objects;
+    objects.reserve(results.rows.size() / width, true);
+    located([&] { return concat(results.name, ", detection ", objects.size() + 1); },
+            [&] {
+                for (auto v = results.rows; v.size() >= width; v = v.subspan(width))
+                    objects.add(image(v[0]), label(v[6]), {v[1], v[2], v[3], v[4]}, v[5]);
+            });
+    return side;
 }
 
 Objects selected_objects(Annotations& side, const CocoSelection& selection) {
@@ -53,10 +79,12 @@ Dataset select_coco(const CocoText& truth, const CocoText& detections,
         .format = "coco", .threads = threads, .shape = selection.shape, .sigmas = selection.sigmas};
     Annotations labels = read_coco_text(truth.name, truth.json, options);
     // pycocotools works out the areas in a list of results, and takes a dataset as it stands.
-    const bool results = trimmed(detections.json).starts_with('[');
+    const bool results = !detections.rows.empty() || trimmed(detections.json).starts_with('[');
     options.side = Side::detections;
     options.trust_areas = !results;
-    Annotations found = read_coco_text(detections.name, detections.json, options);
+    Annotations found = detections.rows.empty()
+                            ? read_coco_text(detections.name, detections.json, options)
+                            : read_result_rows(detections);
     for (const std::string& id : found.images.ids.names()) {
         if (!results || labels.images.ids.find(id) != none) continue;
         throw Error(detections.name, ": the image ", id, " is not in ", truth.name);

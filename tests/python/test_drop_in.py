@@ -90,6 +90,19 @@ def test_edits_to_params_take_effect(write, params, seed):
         np.testing.assert_array_equal(ours.ious[key], matrix)
 
 
+def test_results_as_an_array_or_with_text_ids(write):
+    labels, detections = SCENES["bbox"](1)
+    rows = np.array([[d["image_id"], *d["bbox"], d["score"], d["category_id"]] for d in detections])
+    assert_bit_equal(*evaluated(write("t.json", labels), rows, "bbox"))
+    for key, records in [
+        ("id", labels["images"]),
+        ("image_id", labels["annotations"] + detections),
+    ]:
+        for record in records:
+            record[key] = f"0{record[key]}"
+    assert_bit_equal(*evaluated(write("t.json", labels), detections, "bbox"))
+
+
 def test_edits_to_the_records_take_effect(write):
     def shift(labels):
         for record in labels.dataset["annotations"][::2]:

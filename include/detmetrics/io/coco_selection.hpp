@@ -1,6 +1,7 @@
 // Two COCO documents joined as pycocotools joins them: by id, keeping only the ids asked for.
 #pragma once
 
+#include <span>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -13,6 +14,8 @@ namespace detmetrics::io {
 struct CocoText {
     std::string name;  ///< For messages.
     std::string_view json;
+    /// Results may have, in place of that, rows of image, x, y, width, height, score and class.
+    std::span<const double> rows{};
 };
 
 struct CocoSelection {

@@ -21,6 +21,7 @@ def ids(truth: _Text) -> tuple[list[str], list[str]]: ...
 def tables(
     truth: _Text,
     detections: _Text,
+    rows: _Floats | None,
     selection: Selection,
     thresholds: Sequence[float],
     recalls: Sequence[float],
@@ -28,6 +29,6 @@ def tables(
     caps: Sequence[int],
 ) -> tuple[_Floats, _Floats, _Floats]: ...
 def similarities(
-    truth: _Text, detections: _Text, selection: Selection, cap: int
+    truth: _Text, detections: _Text, rows: _Floats | None, selection: Selection, cap: int
 ) -> dict[tuple[int, int], _Floats]: ...
 def mean(entries: _Floats) -> float: ...

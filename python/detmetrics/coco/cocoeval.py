@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from detmetrics import _core
 from detmetrics.coco.dataset import COCO, Record, as_json
@@ -39,6 +40,11 @@ def _selection(params: Params) -> _core.coco.Selection:
     return _core.coco.Selection(images, classes, not params.useCats, shape, params.kpt_oks_sigmas)
 
 
+def _distinct(ids: Any) -> list[Any]:
+    """As np.unique, which would spend 13 ms importing numpy.ma."""
+    return sorted(set(np.ravel(ids).tolist()))
+
+
 def _classes(params: Params) -> list[Any]:
     return list(params.catIds) if params.useCats else [-1]
 
@@ -59,9 +65,9 @@ class COCOeval:
         params = self.params
         if params.useSegm is not None:
             params.iouType = "segm" if params.useSegm == 1 else "bbox"
-        params.imgIds = np.unique(params.imgIds).tolist()
+        params.imgIds = _distinct(params.imgIds)
         if params.useCats:
-            params.catIds = np.unique(params.catIds).tolist()
+            params.catIds = _distinct(params.catIds)
         params.maxDets = sorted(params.maxDets)
         self._paramsEval = copy.copy(params)
         self.eval = {}
@@ -73,16 +79,18 @@ class COCOeval:
             raise _core.Error("give a truth and detections, and call evaluate() first")
         return self.cocoGt, self.cocoDt, self._paramsEval
 
-    def _texts(self) -> tuple[tuple[str, bytes], tuple[str, bytes]]:
+    def _sides(self) -> tuple[tuple[str, bytes], tuple[str, bytes], NDArray[np.float64] | None]:
         truth, detections, params = self._evaluated()
         shape = _SHAPES[params.iouType]
         labels = truth._text(shape, is_truth=True)
         if "evalImgs" not in vars(self):
-            return labels, detections._text(shape, is_truth=False)
+            if shape == "box" and (rows := detections._rows()) is not None:
+                return labels, ("the detections", b""), rows
+            return labels, detections._text(shape, is_truth=False), None
         first = self.params.areaRng[0]
         cells = (cell for cell in self.evalImgs if cell is not None and cell["aRng"] == first)
         records = (record for cell in cells for record in cell["detections"])
-        return labels, as_json("the detections", [], records, shape)
+        return labels, as_json("the detections", [], records, shape), None
 
     @cached_property
     def evalImgs(self) -> list[Record | None]:
@@ -106,7 +114,7 @@ class COCOeval:
     @cached_property
     def ious(self) -> dict[tuple[Any, Any], Any]:
         params = self._evaluated()[2]
-        matrices = _core.coco.similarities(*self._texts(), _selection(params), params.maxDets[-1])
+        matrices = _core.coco.similarities(*self._sides(), _selection(params), params.maxDets[-1])
         return {
             (image, label): matrices.get((i, k), [])
             for i, image in enumerate(params.imgIds)
@@ -118,7 +126,7 @@ class COCOeval:
         axes = params.iouThrs, params.recThrs, _classes(params), params.areaRng, params.maxDets
         shape = [len(axis) for axis in axes]
         precision, scores, recall = _core.coco.tables(
-            *self._texts(), _selection(params), axes[0], axes[1], axes[3], axes[4]
+            *self._sides(), _selection(params), axes[0], axes[1], axes[3], axes[4]
         )
         self.eval = {
             "params": params,

@@ -7,6 +7,8 @@ import os
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Sized
+from itertools import chain
+from operator import itemgetter
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -47,6 +49,22 @@ def as_json(
     return name, json.dumps(document, default=_plain).encode()
 
 
+def _box_rows(results: list[Record]) -> NDArray[np.float64] | None:
+    """Ten times as quick as the way through JSON, which takes whatever this does not."""
+    try:
+        images, boxes, scores, labels = (
+            list(map(itemgetter(key), results))
+            for key in ("image_id", "bbox", "score", "category_id")
+        )
+        ids = np.array([images, labels])
+        if ids.dtype.kind != "i" or ids.max() > 2**53 or set(map(len, boxes)) != {4}:
+            return None
+        corners = np.fromiter(chain.from_iterable(boxes), np.float64, 4 * len(boxes))
+        return np.column_stack([ids[0], corners.reshape(-1, 4), np.array(scores, float), ids[1]])
+    except (KeyError, TypeError, ValueError):
+        return None
+
+
 def _complete(results: list[Record]) -> None:
     """Gives results the fields that pycocotools does."""
     for number, result in enumerate(results, 1):
@@ -76,13 +94,15 @@ class COCO:
     def __init__(self, annotation_file: StrPath | None = None) -> None:
         self._file: tuple[str, bytes] | None = None
         self._truth: COCO | None = None
+        self._results: list[Record] | NDArray[Any] | None = None
         if annotation_file is not None:
             self._file = os.fspath(annotation_file), Path(annotation_file).read_bytes()
 
     def __getattr__(self, name: str) -> Any:
         if name == "dataset":
-            self.dataset = {} if self._file is None else self._parsed(json.loads(self._file[1]))
-            self._file = None
+            content = self._results if self._file is None else json.loads(self._file[1])
+            self.dataset = {} if content is None else self._parsed(content)
+            self._file = self._results = None
         elif name in _INDEXES:
             self.createIndex()
         else:
@@ -92,6 +112,8 @@ class COCO:
     def _parsed(self, content: Any) -> Record:
         if self._truth is None:
             return dict(content)
+        if isinstance(content, np.ndarray):
+            content = self.loadNumpyAnnotations(content)
         _complete(content)
         truth = self._truth.dataset
         return {
@@ -113,6 +135,14 @@ class COCO:
             return as_json("the detections", [], records, shape)
         listed = (record for record in records if record["image_id"] in self.imgs)
         return as_json("the truth", self.imgs.values(), listed, shape)
+
+    def _rows(self) -> NDArray[np.float64] | None:
+        """Results in memory as rows, unless they may have been edited or are not plain boxes."""
+        if "dataset" in vars(self) or self._results is None or len(self._results) == 0:
+            return None
+        if isinstance(self._results, np.ndarray):
+            return np.ascontiguousarray(self._results, np.float64)
+        return _box_rows(self._results)
 
     def _ids(self) -> tuple[list[Any], list[Any]]:
         """Those of the images and of the categories, sorted."""
@@ -178,14 +208,19 @@ class COCO:
         """From a file, a list of results, or rows of image, x, y, width, height, score, class."""
         results = COCO(resFile if isinstance(resFile, str | os.PathLike) else None)
         results._truth = self
-        if isinstance(resFile, np.ndarray):
-            resFile = self.loadNumpyAnnotations(resFile)
         if isinstance(resFile, list):
-            if strays := {result["image_id"] for result in resFile} - self.imgs.keys():
-                raise _core.Error(f"the results' image {next(iter(strays))!r} is not in the truth")
-            results.dataset = results._parsed(resFile)
+            images = set(map(itemgetter("image_id"), resFile))
+        elif isinstance(resFile, np.ndarray) and resFile.shape[1:] == (7,):
+            images = set(resFile[:, 0].tolist())
         elif results._file is None:
-            raise _core.Error(f"results must be a path, a list or an array, not {resFile!r:.40}")
+            raise _core.Error(
+                f"results must be a path, a list or an N x 7 array, not {resFile!r:.40}"
+            )
+        else:
+            return results
+        if strays := images.difference(self._ids()[0]):
+            raise _core.Error(f"the results' image {next(iter(strays))!r} is not in the truth")
+        results._results = resFile.copy()  # The caller may go on to empty or refill its own.
         return results
 
     def loadNumpyAnnotations(self, data: NDArray[Any]) -> list[Record]:
