@@ -7,6 +7,7 @@ import os
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Sized
+from functools import cached_property
 from itertools import chain
 from operator import itemgetter
 from pathlib import Path
@@ -146,11 +147,16 @@ class COCO:
 
     def _ids(self) -> tuple[list[Any], list[Any]]:
         """Those of the images and of the categories, sorted."""
-        file = self._untouched()
-        if file is None or re.search(rb'"id"\s*:\s*["0-9]*[".]', file[1]):  # Not whole numbers.
-            return sorted(self.getImgIds()), sorted(self.getCatIds())
-        images, categories = _core.coco.ids(file)
-        return sorted(map(int, images)), sorted(map(int, categories))
+        listed = self._file_ids if self._untouched() else None
+        images, categories = listed or (self.getImgIds(), self.getCatIds())
+        return sorted(images), sorted(categories)
+
+    @cached_property
+    def _file_ids(self) -> list[list[int]] | None:
+        """Nothing unless they are whole numbers."""
+        if self._file is None or re.search(rb'"id"\s*:\s*["0-9]*[".]', self._file[1]):
+            return None
+        return [list(map(int, ids)) for ids in _core.coco.ids(self._file)]
 
     def createIndex(self) -> None:
         records = self.dataset.get("annotations", [])
