@@ -43,11 +43,11 @@ if(DETMETRICS_IO)
   target_link_libraries(detmetrics_io PUBLIC detmetrics_core
     PRIVATE fmt::fmt nlohmann_json::nlohmann_json pugixml::pugixml simdjson::simdjson)
   target_link_libraries(detmetrics_io PRIVATE $<BUILD_INTERFACE:Boost::headers>)
-  set_source_files_properties(src/io/polygons.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+  set_source_files_properties(src/io/formats/pictures/polygons.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
   list(APPEND detmetrics_libraries io)
   include(cmake/runtime.cmake)
   # GCC's checks for NaN in complex products, and its attempts to vectorise those, slow the FFT.
-  set_source_files_properties(src/runtime/spectrogram.cpp PROPERTIES COMPILE_OPTIONS
+  set_source_files_properties(src/runtime/sound/spectrogram.cpp PROPERTIES COMPILE_OPTIONS
     "$<$<CXX_COMPILER_ID:GNU>:-fcx-limited-range;-fno-tree-vectorize>")
 endif()
 

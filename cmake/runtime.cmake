@@ -1,7 +1,7 @@
 # detmetrics::runtime, with the native backend if ONNX Runtime is found (-Donnxruntime_ROOT=PREFIX).
 # The wheel never has that backend: it drives the onnxruntime Python package instead.
 
-file(GLOB sources CONFIGURE_DEPENDS src/runtime/*.cpp)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/runtime/*.cpp)
 list(FILTER sources EXCLUDE REGEX "/onnx\\.cpp$")
 add_library(detmetrics_runtime STATIC ${sources})
 target_include_directories(detmetrics_runtime PRIVATE src)
@@ -18,7 +18,7 @@ if(onnxruntime_FOUND)
   set(DETMETRICS_ONNXRUNTIME ON)
   find_package(OpenSSL REQUIRED COMPONENTS Crypto)
   # Its own target keeps ONNX Runtime's headers from the other files, so they are not rebuilt.
-  add_library(detmetrics_onnx OBJECT src/runtime/onnx.cpp)
+  add_library(detmetrics_onnx OBJECT src/runtime/model/onnx.cpp)
   target_include_directories(detmetrics_onnx PRIVATE src)
   target_link_libraries(detmetrics_onnx
     PRIVATE detmetrics_core fmt::fmt onnxruntime::onnxruntime OpenSSL::Crypto)

@@ -7,9 +7,9 @@
 #include <utility>
 #include <vector>
 
-#include "detmetrics/analysis/anchors.hpp"
-#include "detmetrics/analysis/audit.hpp"
-#include "detmetrics/analysis/leaks.hpp"
+#include "detmetrics/audit/anchors.hpp"
+#include "detmetrics/audit/findings.hpp"
+#include "detmetrics/audit/leaks.hpp"
 #include "detmetrics/evaluate.hpp"
 
 namespace detmetrics {
@@ -69,14 +69,14 @@ inline Audit check(Dataset data, const Dataset* other_split, const Options& opti
         std::ranges::copy_if(findings, std::back_inserter(audit.findings),
                              [](const Finding& one) { return one.count > 0; });
     };
-    add(image_findings(data.images));
-    if (other_split != nullptr) add(leak_findings(data, *other_split, wanted.group_by));
+    add(detail::image_findings(data.images));
+    if (other_split != nullptr) add(detail::leak_findings(data, *other_split, wanted.group_by));
     const bool boxes = !data.truths.points && !data.detections.points && !data.is_sound();
     if (boxes && data.detections.size() > 0) audit.warnings = evaluate(data, options).warnings;
-    select(data, options);
-    add(object_findings(data, data.truths));
-    add(class_findings(data, wanted.rare));
-    add(object_findings(data, data.detections));
+    detail::select(data, options);
+    add(detail::object_findings(data, data.truths));
+    add(detail::class_findings(data, wanted.rare));
+    add(detail::object_findings(data, data.detections));
 
     std::vector<bool> occupied(data.images.size());
     for (const Index image : data.truths.image) occupied[image] = true;

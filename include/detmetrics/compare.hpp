@@ -8,13 +8,14 @@
 #include <utility>
 #include <vector>
 
-#include "detmetrics/analysis/gate_checks.hpp"
-#include "detmetrics/analysis/safeguards.hpp"
-#include "detmetrics/comparison.hpp"
+#include "detmetrics/gate/checks.hpp"
+#include "detmetrics/gate/comparison.hpp"
+#include "detmetrics/gate/run_checks.hpp"
 #include "detmetrics/intervals.hpp"
 
 namespace detmetrics {
-namespace comparing {
+
+namespace detail {
 
 inline void require_same_truth(const Dataset& a, const Dataset& b) {
     if (a.images.ids.names() != b.images.ids.names())
@@ -104,7 +105,7 @@ inline void conclude(Comparison& comparison, ComparedModel& model,
                      std::span<const GateCheck> checks) {
     const auto own = [&](const GateCheck& check) { return check.model == model.name; };
     const auto too_small = [&](const GateCheck& check) {
-        return check.waivable && check.verdict == Verdict::inconclusive && check.contrast &&
+        return check.waivable && check.verdict == Verdict::inconclusive && check.paired &&
                static_cast<double>(check.truths) < comparison.settings.gate.min_truths &&
                !check.exceeds(*check.difference(), check.rule.margin.value_or(0));
     };
@@ -151,9 +152,9 @@ inline void check(Comparison& comparison) {
     for (const ComparedModel& model : candidates) {
         if (auto failed = new_failures(baseline.data(), model.result.data());
             failed && !allows_failures)
-            apply_safeguard(checks, std::move(*failed), model.name);
+            apply_run_check(checks, std::move(*failed), model.name);
         if (auto silent = silence(baseline.overall, model.result.overall))
-            apply_safeguard(checks, std::move(*silent), model.name);
+            apply_run_check(checks, std::move(*silent), model.name);
     }
 
     for (ComparedModel& model : candidates) conclude(comparison, model, checks);
@@ -204,21 +205,21 @@ inline void warn(Comparison& comparison) {
     }
 }
 
-}  // namespace comparing
+}  // namespace detail
 
 /// Compares each candidate with the baseline, which comes first. All must have been evaluated on
 /// the same truth with the same settings, but each may have its own score threshold. The default
 /// rules use the strata that the baseline was evaluated by.
 inline Comparison compare(std::vector<ComparedModel> models, const CompareOptions& options = {}) {
-    comparing::validate(models, options.gate);
+    detail::validate(models, options.gate);
     Comparison comparison{.models = std::move(models), .settings = options};
     for (ComparedModel& model : comparison.models) model.verdict = Verdict::pass;
-    comparing::check(comparison);
-    if (options.search) comparing::search(comparison);
+    detail::check(comparison);
+    if (options.search) detail::search(comparison);
     for (ComparedModel& model : std::span(comparison.models).subspan(1))
-        model.changes =
-            changes_between(matched(comparison.models[0].result), matched(model.result));
-    comparing::warn(comparison);
+        model.changes = detail::changes_between(detail::matched(comparison.models[0].result),
+                                                detail::matched(model.result));
+    detail::warn(comparison);
     return comparison;
 }
 

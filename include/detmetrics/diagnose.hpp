@@ -7,11 +7,11 @@
 #include <string>
 #include <vector>
 
-#include "detmetrics/analysis/calibration.hpp"
-#include "detmetrics/analysis/census.hpp"
-#include "detmetrics/analysis/lost_ap.hpp"
-#include "detmetrics/analysis/size_cliff.hpp"
-#include "detmetrics/analysis/worst.hpp"
+#include "detmetrics/diagnosis/calibration.hpp"
+#include "detmetrics/diagnosis/field_counts.hpp"
+#include "detmetrics/diagnosis/lost_ap.hpp"
+#include "detmetrics/diagnosis/size_cliff.hpp"
+#include "detmetrics/diagnosis/worst.hpp"
 #include "detmetrics/result.hpp"
 
 namespace detmetrics {
@@ -32,12 +32,14 @@ struct Diagnosis {
     std::optional<Calibration> calibration{};
     std::optional<SizeCliff> size_cliff{};
     Worst worst{};
-    Named<Named<Census>> counts{};  ///< By condition, then by level.
+    Named<Named<FieldCounts>> counts{};  ///< By condition, then by level.
     std::vector<Alarm> alarms{};
 };
 
-inline std::vector<std::string> census_conditions(const Dataset& data,
-                                                  std::vector<std::string> asked) {
+namespace detail {
+
+inline std::vector<std::string> counting_conditions(const Dataset& data,
+                                                    std::vector<std::string> asked) {
     std::vector<std::string> known;
     for (const auto& entry : data.images.conditions) known.push_back(entry.first);
     for (const std::string& name : asked) {
@@ -51,40 +53,43 @@ inline std::vector<std::string> census_conditions(const Dataset& data,
     return asked;
 }
 
+}  // namespace detail
+
 inline Diagnosis diagnose(const Result& result, const DiagnoseOptions& options = {}) {
     if (options.top < 0) throw Error("top must be 0 or more, not ", options.top);
-    const Matcher& matcher = result.evaluation->matcher();
-    const Matches& matches = result.evaluation->matches();
-    const std::vector<Outcome>& outcomes = result.evaluation->outcomes();
-    const std::vector<FrameCounts> frames = frame_counts(matcher, matches);
+    const detail::Matcher& matcher = result.evaluation->matcher();
+    const detail::Matches& matches = result.evaluation->matches();
+    const std::vector<detail::Outcome>& outcomes = result.evaluation->outcomes();
+    const std::vector<FrameCounts> frames = detail::frame_counts(matcher, matches);
 
     Diagnosis diagnosis{.result = result};
-    for (const std::string& name : census_conditions(result.data(), options.count_by)) {
+    for (const std::string& name : detail::counting_conditions(result.data(), options.count_by)) {
         if (diagnosis.counts.find(name) == nullptr)
-            diagnosis.counts.emplace_back(name, census_by(result.data(), frames, name));
+            diagnosis.counts.emplace_back(name,
+                                          detail::field_counts_by(result.data(), frames, name));
     }
     const std::vector<std::int64_t> usual{0, 1, 2, 5, 10, 20};
     for (const std::int64_t over : options.alarms.empty() ? usual : options.alarms) {
         if (over < 0) throw Error("an alarm fires above a count of 0 or more, not ", over);
-        const Alarm alarm = alarm_over(matcher, frames, over);
+        const Alarm alarm = detail::alarm_over(matcher, frames, over);
         if (!options.alarms.empty() || alarm.precision || alarm.recall)
             diagnosis.alarms.push_back(alarm);
     }
 
-    const Faults faults(matcher, outcomes);
-    const Scope everything;
-    diagnosis.errors =
-        Mendings(matcher, faults, every_row(frames.size()), matcher.ranking().pooled, everything)
-            .lost_ap();
+    const detail::TypedErrors errors(matcher, outcomes);
+    const detail::Scope everything;
+    diagnosis.errors = detail::Mendings(matcher, errors, detail::every_row(frames.size()),
+                                        matcher.ranking().pooled, everything)
+                           .lost_ap();
     for (const std::string& by : result.strata.names()) {
         diagnosis.strata.emplace_back(
-            by,
-            lost_ap_by_stratum(matcher, faults, Strata(matcher, by, result.settings.size_edges)));
+            by, detail::lost_ap_by_stratum(
+                    matcher, errors, detail::Strata(matcher, by, result.settings.size_edges)));
     }
-    diagnosis.calibration = calibration_of(matcher, outcomes);
-    diagnosis.size_cliff = size_cliff_of(matcher, matches, outcomes);
+    diagnosis.calibration = detail::calibration_of(matcher, outcomes);
+    diagnosis.size_cliff = detail::size_cliff_of(matcher, matches, outcomes);
     diagnosis.worst =
-        worst_of(matcher, matches, faults, frames, static_cast<std::size_t>(options.top));
+        detail::worst_of(matcher, matches, errors, frames, static_cast<std::size_t>(options.top));
     return diagnosis;
 }
 

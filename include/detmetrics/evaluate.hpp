@@ -7,17 +7,19 @@
 #include <string>
 #include <utility>
 
-#include "detmetrics/analysis/mistakes.hpp"
-#include "detmetrics/analysis/selection.hpp"
-#include "detmetrics/analysis/strata.hpp"
-#include "detmetrics/analysis/tool_figures.hpp"
-#include "detmetrics/analysis/traps.hpp"
 #include "detmetrics/geometry/wasserstein.hpp"
+#include "detmetrics/metrics/misreadings.hpp"
 #include "detmetrics/options.hpp"
+#include "detmetrics/prepare/selection.hpp"
+#include "detmetrics/protocols/summaries.hpp"
+#include "detmetrics/protocols/warnings.hpp"
 #include "detmetrics/result.hpp"
 #include "detmetrics/sound.hpp"
+#include "detmetrics/strata/strata.hpp"
 
 namespace detmetrics {
+
+namespace detail {
 
 /// Narrows `data` to the images and classes that `options` ask for.
 inline void select(Dataset& data, const Options& options) {
@@ -62,49 +64,54 @@ inline void require_matchable(const Dataset& data, const Rules& rules) {
     }
 }
 
+}  // namespace detail
+
 /// Scores a dataset. Pass it with std::move to save the copy.
 inline Result evaluate(Dataset data, const Options& options = {}) {
-    Rules rules = rules_of(options);
+    detail::Rules rules = detail::rules_of(options);
     Result result;
     std::optional<ScoreRule> score = options.score;
     if (data.is_sound()) {
         result.sounds_as_given = std::make_shared<const Dataset>(data);
-        result.song_sweep = prepare_sound(data, options, score, select);
+        result.song_sweep = detail::prepare_sound(data, options, score, detail::select);
     }
-    select(data, options);
-    if (options.nwd) use_wasserstein(data, *options.nwd);
-    require_matchable(data, rules);
-    if (rules.protocol.cap != none && measure_of(data) == Keypoints::measure) {
-        rules.protocol.cap = coco_keypoint_cap;
+    detail::select(data, options);
+    if (options.nwd) detail::use_wasserstein(data, *options.nwd);
+    detail::require_matchable(data, rules);
+    if (rules.protocol.cap != detail::none && detail::measure_of(data) == Keypoints::measure) {
+        rules.protocol.cap = detail::coco_keypoint_cap;
     }
 
     result.settings = options;
-    result.evaluation =
-        std::make_shared<Evaluation>(std::move(data), std::move(rules), score, options.threads);
-    const Matcher& matcher = result.evaluation->matcher();
-    const Matches& matches = result.evaluation->matches();
-    const std::span<const Outcome> outcomes = result.evaluation->outcomes();
+    result.evaluation = std::make_shared<detail::Evaluation>(std::move(data), std::move(rules),
+                                                             score, options.threads);
+    const detail::Matcher& matcher = result.evaluation->matcher();
+    const detail::Matches& matches = result.evaluation->matches();
+    const std::span<const detail::Outcome> outcomes = result.evaluation->outcomes();
 
-    const Tally counts = tally(matcher, matches, every_row(result.data().images.size()));
+    const detail::Tally counts =
+        detail::tally(matcher, matches, detail::every_row(result.data().images.size()));
     static_cast<Breakdown&>(result) =
-        summarise(matcher, counts, matcher.ranking(), outcomes, true, matcher.threads());
+        detail::summarise(matcher, counts, matcher.ranking(), outcomes, true, matcher.threads());
     result.score = matches.score;
-    result.confusion = confusion_matrix(matcher, matches, counts);
+    result.confusion = detail::confusion_matrix(matcher, matches, counts);
     for (const std::string& by : options.by) {
         if (result.strata.find(by) != nullptr) continue;
-        result.strata.emplace_back(by, summarise_strata(matcher, matches, outcomes,
-                                                        Strata(matcher, by, options.size_edges)));
+        result.strata.emplace_back(
+            by, detail::summarise_strata(matcher, matches, outcomes,
+                                         detail::Strata(matcher, by, options.size_edges)));
     }
 
-    if (result.data().is_sound()) finish_sound(result);
+    if (result.data().is_sound()) detail::finish_sound(result);
     if (options.protocol.name == protocols::coco.name) {
-        result.coco = coco_figures(matcher, outcomes, result.overall);
+        result.coco = detail::coco_figures(matcher, outcomes, result.overall);
     }
     if (options.protocol.name == protocols::ultralytics.name && result.data().detections.scored()) {
-        result.ultralytics = ultralytics_figures(matcher, outcomes, result);
+        result.ultralytics = detail::ultralytics_figures(matcher, outcomes, result);
     }
-    for (const auto& warnings : {result.data().warnings, trap_warnings(matcher, matches, outcomes),
-                                 mistake_warnings(matcher, result.overall)}) {
+    for (const auto& warnings :
+         {result.data().warnings, detail::protocol_warnings(matcher, matches, outcomes),
+          detail::misreading_warnings(matcher, result.overall)}) {
         result.warnings.insert(result.warnings.end(), warnings.begin(), warnings.end());
     }
     return result;

@@ -12,7 +12,7 @@
 #include <variant>
 #include <vector>
 
-#include "detmetrics/collection.hpp"
+#include "detmetrics/detail/collection.hpp"
 #include "detmetrics/evaluate.hpp"
 #include "detmetrics/geometry/shape.hpp"
 #include "detmetrics/geometry/time.hpp"
@@ -50,7 +50,7 @@ class Evaluator {
 public:
     explicit Evaluator(const std::vector<std::string>& classes, Options options = {})
         : collection_(classes), options_(std::move(options)) {
-        rules_of(options_);  // Bad options should fail now, not after the last image.
+        detail::rules_of(options_);  // Bad options should fail now, not after the last image.
     }
 
     /// Adds one image; add empty frames too. If it throws Error, nothing was added.
@@ -62,19 +62,20 @@ public:
         for (const auto& [name, value] : conditions) batch.images.conditions.set(name, 0, value);
         for (Index i = 0; i < truths.size(); ++i) {
             const Truth<T>& truth = truths[i];
-            located([&] { return concat(image, ", truth ", i + 1); },
-                    [&] { add_shape(batch.truths, 0, label_of(truth.label), truth.shape); });
+            detail::located(
+                [&] { return detail::concat(image, ", truth ", i + 1); },
+                [&] { detail::add_shape(batch.truths, 0, label_of(truth.label), truth.shape); });
             if (truth.role != Role::object) batch.truths.role.set(i, truth.role);
             for (const auto& [name, value] : truth.attributes)
                 batch.truths.attributes.set(name, i, value);
         }
         for (Index i = 0; i < detections.size(); ++i) {
             const Detection<D>& detection = detections[i];
-            located([&] { return concat(image, ", detection ", i + 1); },
-                    [&] {
-                        add_shape(batch.detections, 0, label_of(detection.label), detection.shape,
-                                  detection.score);
-                    });
+            detail::located([&] { return detail::concat(image, ", detection ", i + 1); },
+                            [&] {
+                                detail::add_shape(batch.detections, 0, label_of(detection.label),
+                                                  detection.shape, detection.score);
+                            });
         }
         collection_.add(batch, true);
     }
@@ -87,7 +88,7 @@ public:
 
     [[nodiscard]] Dataset dataset() const {
         Dataset data = collection_.dataset();
-        data.domain = std::min(domain_of<T>, domain_of<D>);
+        data.domain = std::min(detail::domain_of<T>, detail::domain_of<D>);
         return data;
     }
 
@@ -96,7 +97,7 @@ private:
         return std::visit([this](const auto& value) { return collection_.label(value); }, label);
     }
 
-    Collection collection_;
+    detail::Collection collection_;
     Options options_;
 };
 

@@ -7,9 +7,9 @@
 #include <utility>
 #include <vector>
 
-#include "detmetrics/analysis/bootstrap.hpp"
-#include "detmetrics/analysis/uncertainty.hpp"
 #include "detmetrics/result.hpp"
+#include "detmetrics/stats/bootstrap.hpp"
+#include "detmetrics/stats/uncertainty.hpp"
 
 namespace detmetrics {
 
@@ -28,13 +28,16 @@ struct Intervals : BreakdownIntervals {
     Index groups = 0;  ///< The images, or the groups of them, that were resampled.
 };
 
+namespace detail {
+
 inline Matched matched(const Result& result) {
     const Evaluation& evaluation = *result.evaluation;
     return {evaluation.matcher(), evaluation.matches(), evaluation.outcomes()};
 }
 
 /// The intervals of the classes that `figures` lists, and of all together.
-inline BreakdownIntervals intervals_of(const Breakdown& figures, std::span<Evidence> model) {
+inline BreakdownIntervals intervals_of(const Breakdown& figures,
+                                       std::span<ResampledStratum> model) {
     BreakdownIntervals result;
     resample_classes(
         model, figures.classes.names(),
@@ -59,24 +62,27 @@ inline BreakdownIntervals intervals_of(const Breakdown& figures, std::span<Evide
     return result;
 }
 
+}  // namespace detail
+
 /// A score threshold that a rule chose is held where it is.
 inline Intervals intervals(const Result& result, const Resampling& resampling = {}) {
-    const Resamples resamples(result.data(), resampling);
-    const Bootstrap bootstrap{
-        {matched(result)}, result.settings.size_edges, resamples, result.settings.threads};
+    const detail::Resamples resamples(result.data(), resampling);
+    const detail::Bootstrap bootstrap{
+        {detail::matched(result)}, result.settings.size_edges, resamples, result.settings.threads};
     Intervals all;
     all.resampling = resampling;
     all.groups = resamples.groups();
-    bootstrap.for_each_stratum("", [&](const std::string&, Index, std::span<Evidence> model) {
-        static_cast<BreakdownIntervals&>(all) = intervals_of(result, model);
-    });
+    bootstrap.for_each_stratum(
+        "", [&](const std::string&, Index, std::span<detail::ResampledStratum> model) {
+            static_cast<BreakdownIntervals&>(all) = detail::intervals_of(result, model);
+        });
     for (const auto& entry : result.strata) {
         Named<BreakdownIntervals> levels;
         levels.resize(entry.second.size());
-        bootstrap.for_each_stratum(
-            entry.first, [&](const std::string& level, Index place, std::span<Evidence> model) {
-                levels[place] = {level, intervals_of(entry.second[place].second, model)};
-            });
+        bootstrap.for_each_stratum(entry.first, [&](const std::string& level, Index place,
+                                                    std::span<detail::ResampledStratum> model) {
+            levels[place] = {level, detail::intervals_of(entry.second[place].second, model)};
+        });
         all.strata.emplace_back(entry.first, std::move(levels));
     }
     return all;

@@ -7,12 +7,12 @@
 #include <string>
 #include <vector>
 
-#include "detmetrics/analysis/selection.hpp"
-#include "detmetrics/analysis/size.hpp"
-#include "detmetrics/analysis/thresholds.hpp"
 #include "detmetrics/match/criterion.hpp"
 #include "detmetrics/match/protocol.hpp"
+#include "detmetrics/metrics/score_rule.hpp"
+#include "detmetrics/prepare/selection.hpp"
 #include "detmetrics/sound_options.hpp"
+#include "detmetrics/strata/size.hpp"
 
 namespace detmetrics {
 
@@ -42,6 +42,8 @@ struct Options {
 
     unsigned threads = 0;  ///< 0 uses every core. It never changes a result.
 };
+
+namespace detail {
 
 /// The rules of matching that `options` ask for. Throws Error if they are out of range or at odds.
 inline Rules rules_of(const Options& options) {
@@ -77,5 +79,7 @@ inline Rules rules_of(const Options& options) {
     }
     return rules;
 }
+
+}  // namespace detail
 
 }  // namespace detmetrics

@@ -10,17 +10,19 @@
 #include <utility>
 #include <vector>
 
-#include "detmetrics/analysis/songs.hpp"
-#include "detmetrics/analysis/thresholds.hpp"
-#include "detmetrics/analysis/tool_figures.hpp"
 #include "detmetrics/metrics/confusion.hpp"
 #include "detmetrics/metrics/curve.hpp"
 #include "detmetrics/metrics/hausdorff.hpp"
 #include "detmetrics/metrics/match_table.hpp"
 #include "detmetrics/metrics/metrics.hpp"
+#include "detmetrics/metrics/score_rule.hpp"
 #include "detmetrics/options.hpp"
+#include "detmetrics/prepare/songs.hpp"
+#include "detmetrics/protocols/summaries.hpp"
 
 namespace detmetrics {
+
+namespace detail {
 
 /// The cached matches that every analysis starts from.
 class Evaluation {
@@ -43,8 +45,8 @@ public:
 
     [[nodiscard]] std::optional<double> choose_score(const ScoreRule& rule,
                                                      Index label = none) const {
-        return detmetrics::choose_score(rule, sweep(label).steps(0), truths(label),
-                                        data().images.size());
+        return detail::choose_score(rule, sweep(label).steps(0), truths(label),
+                                    data().images.size());
     }
 
 private:
@@ -72,6 +74,8 @@ private:
     Matches matches_;
 };
 
+}  // namespace detail
+
 struct Result : Breakdown {
     Options settings{};
     Figure score{};  ///< The threshold that the counts use, if any.
@@ -79,11 +83,11 @@ struct Result : Breakdown {
     Named<Named<Breakdown>> strata{};  ///< By entry of `settings.by`, then by level.
     std::optional<CocoFigures> coco{};
     std::optional<UltralyticsFigures> ultralytics{};
-    std::optional<Timeline> timeline{};                ///< Of sound.
-    std::shared_ptr<const SongSweep> song_sweep{};     ///< If pieces were merged into songs.
-    std::shared_ptr<const Dataset> sounds_as_given{};  ///< Before that, or any selection.
+    std::optional<Timeline> timeline{};                     ///< Of sound.
+    std::shared_ptr<const detail::SongSweep> song_sweep{};  ///< If pieces were merged into songs.
+    std::shared_ptr<const Dataset> sounds_as_given{};       ///< Before that, or any selection.
     std::vector<std::string> warnings{};
-    std::shared_ptr<const Evaluation> evaluation{};
+    std::shared_ptr<const detail::Evaluation> evaluation{};
 
     /// The scored images, classes and objects, which the rows of `matches()` refer to.
     [[nodiscard]] const Dataset& data() const { return evaluation->data(); }
@@ -103,16 +107,16 @@ struct Result : Breakdown {
     }
 
     [[nodiscard]] std::vector<MatchRow> matches() const {
-        return match_table(evaluation->matcher(), evaluation->matches());
+        return detail::match_table(evaluation->matcher(), evaluation->matches());
     }
 
     [[nodiscard]] Hausdorff hausdorff() const {
-        return mean_hausdorff(evaluation->matcher(), evaluation->matches());
+        return detail::mean_hausdorff(evaluation->matcher(), evaluation->matches());
     }
 
 private:
     [[nodiscard]] Index label_of(std::optional<std::string_view> class_name) const {
-        return class_name ? class_named(data().classes, *class_name) : none;
+        return class_name ? detail::class_named(data().classes, *class_name) : detail::none;
     }
 };
 

@@ -8,14 +8,13 @@
 #include <string>
 #include <utility>
 
-#include "detmetrics/analysis/songs.hpp"
-#include "detmetrics/analysis/sound_axes.hpp"
-#include "detmetrics/analysis/strata.hpp"
 #include "detmetrics/options.hpp"
+#include "detmetrics/prepare/songs.hpp"
 #include "detmetrics/result.hpp"
+#include "detmetrics/strata/sound.hpp"
+#include "detmetrics/strata/strata.hpp"
 
-namespace detmetrics {
-namespace detail {
+namespace detmetrics::detail {
 
 inline void require_sound_rules(const Rules& rules) {
     if (rules.measure != Measure::iou)
@@ -48,8 +47,6 @@ inline void settle_sounds(Objects& sounds, Domain domain, const SoundOptions& op
     for (Box& box : sounds.box) box = {box.x, 0, box.width, 1};
 }
 
-}  // namespace detail
-
 /// Makes songs of the detections, and boxes of both sides. If it merges, `score` becomes the
 /// threshold at which it did, and it returns the counts at the others. `select` is what will then
 /// narrow the data.
@@ -58,14 +55,14 @@ inline std::shared_ptr<const SongSweep> prepare_sound(Dataset& data, const Optio
                                                       void (*select)(Dataset&, const Options&)) {
     const Rules rules = rules_of(options);
     const SoundOptions& sound = options.sound;
-    detail::require_sound_rules(rules);
+    require_sound_rules(rules);
     if (std::exchange(data.sounds_settled, true)) return nullptr;
     data.in_pixels = false;
-    detail::drop_unscored_sounds(data);
-    detail::settle_sounds(data.truths, data.domain, sound);
+    drop_unscored_sounds(data);
+    settle_sounds(data.truths, data.domain, sound);
     if (sound.song_gap || !sound.merge) data.song_gap = sound.song_gap;
     if (!data.song_gap) {
-        detail::settle_sounds(data.detections, data.domain, sound);
+        settle_sounds(data.detections, data.domain, sound);
         return nullptr;
     }
 
@@ -73,7 +70,7 @@ inline std::shared_ptr<const SongSweep> prepare_sound(Dataset& data, const Optio
     const SongMerger merger(pieces, *data.song_gap);
     const auto songs_at = [&](double threshold) {
         Objects songs = merger.detections(threshold);
-        detail::settle_sounds(songs, data.domain, sound);
+        settle_sounds(songs, data.domain, sound);
         return songs;
     };
     const auto dataset_at = [&](double threshold) {
@@ -122,4 +119,4 @@ inline void finish_sound(Result& result) {
         result.song_sweep->set_best(metrics, matcher.data().classes.find(name));
 }
 
-}  // namespace detmetrics
+}  // namespace detmetrics::detail

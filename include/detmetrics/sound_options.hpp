@@ -8,8 +8,8 @@
 #include <string_view>
 #include <vector>
 
+#include "detmetrics/audio/timeline.hpp"
 #include "detmetrics/core/error.hpp"
-#include "detmetrics/metrics/timeline.hpp"
 
 namespace detmetrics {
 
@@ -24,7 +24,7 @@ struct SoundOptions {
 
     void validate() const {
         const auto require = [](std::string_view name, double value, double least) {
-            if (!(value >= least && value <= largest_coordinate))
+            if (!(value >= least && value <= detail::largest_coordinate))
                 throw Error("the ", name, " must be ", least, " or more, not ", value);
         };
         require("song gap", song_gap.value_or(0), 0);
@@ -37,7 +37,7 @@ struct SoundOptions {
             for (const double edge : *edges) require("edge of a bin", edge, 0);
             if (edges->empty() ||
                 std::ranges::adjacent_find(*edges, std::greater_equal{}) != edges->end())
-                throw Error("edges must be rising, but they are ", examples(*edges, 12));
+                throw Error("edges must be rising, but they are ", detail::examples(*edges, 12));
         }
     }
 };

@@ -7,6 +7,7 @@
 
 #include "detmetrics/core/dictionary.hpp"
 #include "detmetrics/core/interrupt.hpp"
+#include "internal.hpp"
 
 namespace detmetrics::python {
 

@@ -2,8 +2,8 @@
 #include <pybind11/numpy.h>
 
 #include "bindings.hpp"
-#include "detmetrics/analysis/coco_tables.hpp"
 #include "detmetrics/io/coco_selection.hpp"
+#include "detmetrics/protocols/coco_tables.hpp"
 
 namespace detmetrics::python {
 

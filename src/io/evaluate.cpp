@@ -3,7 +3,7 @@
 #include <utility>
 
 #include "detmetrics/evaluate.hpp"
-#include "io/names.hpp"
+#include "io/parse/names.hpp"
 
 namespace detmetrics::io {
 namespace {

@@ -4,9 +4,9 @@
 #include <string_view>
 
 #include "detmetrics/geometry/point.hpp"
-#include "io/csv_columns.hpp"
-#include "io/image_facts.hpp"
-#include "io/sound.hpp"
+#include "io/formats/sound/sound.hpp"
+#include "io/metadata/image_facts.hpp"
+#include "io/parse/csv_columns.hpp"
 
 namespace detmetrics::io {
 namespace {

@@ -4,10 +4,10 @@
 #include <algorithm>
 #include <utility>
 
-#include "detmetrics/analysis/selection.hpp"
+#include "detmetrics/prepare/selection.hpp"
 #include "detmetrics/report/write.hpp"
-#include "io/folder.hpp"
-#include "io/image_facts.hpp"
+#include "io/metadata/image_facts.hpp"
+#include "io/parse/folder.hpp"
 #include "report/label_files.hpp"
 
 namespace detmetrics::report {

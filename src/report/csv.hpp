@@ -11,6 +11,7 @@
 #include <type_traits>
 
 #include "detmetrics/core/text.hpp"
+#include "internal.hpp"
 
 namespace detmetrics::report {
 

@@ -14,14 +14,14 @@ constexpr int diagnosis_version = 1;
 
 Json lost_ap_json(const LostAp& errors) {
     Json json{{"ap", json_of(errors.ap)}};
-    for (std::size_t i = 0; i < fault_names.size(); ++i) {
-        json["counts"][std::string(fault_names.at(i))] = errors.counts.at(i);
-        json["lost_ap"][std::string(fault_names.at(i))] = json_of(errors.lost.at(i));
+    for (std::size_t i = 0; i < error_type_names.size(); ++i) {
+        json["counts"][std::string(error_type_names.at(i))] = errors.counts.at(i);
+        json["lost_ap"][std::string(error_type_names.at(i))] = json_of(errors.lost.at(i));
     }
     return json;
 }
 
-Json census_json(const Census& census) {
+Json census_json(const FieldCounts& census) {
     const auto known = [&](std::int64_t count) { return census.frames > 0 ? Json(count) : Json(); };
     return {{"frames", census.frames},
             {"failed_frames", census.failed_frames},

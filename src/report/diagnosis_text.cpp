@@ -22,8 +22,8 @@ Section faults_section(const LostAp& errors) {
     Section section{.title = "Errors, of every detection",
                     .rows = {{"kind", "meaning", "count", "AP lost"}},
                     .left = 2};
-    for (std::size_t i = 0; i < fault_names.size(); ++i) {
-        section.rows.push_back({std::string(fault_names.at(i)), meanings.at(i),
+    for (std::size_t i = 0; i < error_type_names.size(); ++i) {
+        section.rows.push_back({std::string(error_type_names.at(i)), meanings.at(i),
                                 concat(errors.counts.at(i)),
                                 errors.ap ? figure_text(errors.lost.at(i)) : ""});
     }
@@ -36,10 +36,10 @@ Section faults_section(const LostAp& errors) {
 Section faults_by_section(const std::string& by, const Named<LostAp>& levels, bool scored) {
     Section section{.title = concat(scored ? "AP lost" : "Errors", " by ", by),
                     .rows = {{by, "AP"}}};
-    section.rows[0].insert(section.rows[0].end(), fault_names.begin(), fault_names.end());
+    section.rows[0].insert(section.rows[0].end(), error_type_names.begin(), error_type_names.end());
     for (const auto& [level, errors] : levels) {
         Section::Row row{level, scored ? figure_text(errors.ap) : ""};
-        for (std::size_t i = 0; i < fault_names.size(); ++i)
+        for (std::size_t i = 0; i < error_type_names.size(); ++i)
             row.push_back(scored ? figure_text(errors.lost.at(i)) : concat(errors.counts.at(i)));
         section.rows.push_back(row);
     }
@@ -102,7 +102,7 @@ Section suspects_section(const Dataset& data, const Worst& worst) {
     return section;
 }
 
-Section census_section(const std::string& condition, const Named<Census>& levels) {
+Section census_section(const std::string& condition, const Named<FieldCounts>& levels) {
     Section section{.title = concat("Counts by ", condition),
                     .rows = {{condition, "frames", "failed", "true", "predicted"}}};
     for (const auto& [level, sum] : levels) {

@@ -7,6 +7,7 @@
 
 #include "detmetrics/metrics/metrics.hpp"
 #include "detmetrics/options.hpp"
+#include "internal.hpp"
 
 namespace detmetrics::report {
 

@@ -8,8 +8,8 @@
 #include <sstream>
 
 #include "detmetrics/geometry/box.hpp"
-#include "io/image_finder.hpp"
-#include "io/names.hpp"
+#include "io/join/image_finder.hpp"
+#include "io/parse/names.hpp"
 #include "report/csv.hpp"
 #include "report/json.hpp"
 

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "detmetrics/io/annotations.hpp"
+#include "internal.hpp"
 
 namespace detmetrics::report {
 

@@ -6,6 +6,8 @@
 #include <string_view>
 #include <vector>
 
+#include "internal.hpp"
+
 namespace detmetrics::report {
 
 struct Section {

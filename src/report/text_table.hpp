@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "detmetrics/metrics/metrics.hpp"
+#include "internal.hpp"
 
 namespace detmetrics::report {
 

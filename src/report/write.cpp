@@ -8,6 +8,7 @@
 #include <system_error>
 
 #include "detmetrics/core/error.hpp"
+#include "internal.hpp"
 
 namespace detmetrics::report {
 namespace {

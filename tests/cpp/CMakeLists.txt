@@ -13,6 +13,7 @@ add_test(NAME detmetrics_tests COMMAND detmetrics_tests)
 
 add_executable(fused_multiply_add fused_multiply_add.cpp)
 target_link_libraries(fused_multiply_add PRIVATE detmetrics::core doctest::doctest)
+target_include_directories(fused_multiply_add PRIVATE ${PROJECT_SOURCE_DIR}/src)
 target_compile_options(fused_multiply_add PRIVATE -O3 -march=native -ffp-contract=fast)
 add_test(NAME fused_multiply_add COMMAND fused_multiply_add)
 

@@ -3,6 +3,7 @@
 #include <doctest/doctest.h>
 
 #include "detmetrics/geometry/box.hpp"
+#include "internal.hpp"
 
 TEST_CASE("IoU on a threshold is that of separately rounded operations") {
     for (int i = 1; i < 200; ++i) {

@@ -6,6 +6,7 @@
 
 #include "detmetrics/compare.hpp"
 #include "detmetrics/detmetrics.hpp"
+#include "internal.hpp"
 #include "shape_laws.hpp"
 
 namespace detmetrics::testing {
@@ -69,15 +70,16 @@ TEST_CASE("a resample's figures are those of a set that repeats the images drawn
     }
     int checked = 0;
     const Bootstrap bootstrap{{matched(result)}, options.size_edges, resamples};
-    bootstrap.for_each_stratum("", [&](const std::string&, Index, std::span<Evidence> model) {
-        resample_classes(
-            model, {"a", "b"}, [](const ClassChoice&) { return Needs{true, true, true}; },
-            [&](const ClassChoice& name, const Resampled& resampled) {
-                for (Index draw = 0; draw < resamples.count(); ++draw, ++checked)
-                    CHECK(resampled[0][draw] ==
-                          (name ? expected[draw].classes.at(*name) : expected[draw].overall));
-            });
-    });
+    bootstrap.for_each_stratum(
+        "", [&](const std::string&, Index, std::span<ResampledStratum> model) {
+            resample_classes(
+                model, {"a", "b"}, [](const ClassChoice&) { return Needs{true, true, true}; },
+                [&](const ClassChoice& name, const Resampled& resampled) {
+                    for (Index draw = 0; draw < resamples.count(); ++draw, ++checked)
+                        CHECK(resampled[0][draw] ==
+                              (name ? expected[draw].classes.at(*name) : expected[draw].overall));
+                });
+        });
     CHECK(checked == 60);
 }
 

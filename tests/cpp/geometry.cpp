@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "detmetrics/detmetrics.hpp"
+#include "internal.hpp"
 #include "shape_laws.hpp"
 
 namespace user {

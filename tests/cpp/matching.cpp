@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "detmetrics/detmetrics.hpp"
+#include "internal.hpp"
 #include "shape_laws.hpp"
 
 namespace detmetrics::testing {

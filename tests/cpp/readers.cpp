@@ -13,6 +13,7 @@
 #include "detmetrics/report/diagnosis.hpp"
 #include "detmetrics/report/report.hpp"
 #include "detmetrics/report/write.hpp"
+#include "internal.hpp"
 #include "shape_laws.hpp"
 
 namespace detmetrics::testing {

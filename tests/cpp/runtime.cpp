@@ -8,8 +8,8 @@
 #include "detmetrics/geometry/box.hpp"
 #include "detmetrics/io/annotations.hpp"
 #include "detmetrics/runtime/run.hpp"
-#include "runtime/latency.hpp"
-#include "runtime/merge.hpp"
+#include "runtime/pictures/merge.hpp"
+#include "runtime/run/latency.hpp"
 
 namespace detmetrics::runtime {
 namespace {

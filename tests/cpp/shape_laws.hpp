@@ -8,6 +8,7 @@
 
 #include "detmetrics/geometry/shape.hpp"
 #include "detmetrics/match/box_tree.hpp"
+#include "internal.hpp"
 
 namespace detmetrics::testing {
 

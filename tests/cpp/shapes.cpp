@@ -8,6 +8,7 @@
 #include "detmetrics/geometry/keypoints.hpp"
 #include "detmetrics/geometry/mask.hpp"
 #include "detmetrics/geometry/polygon.hpp"
+#include "internal.hpp"
 #include "shape_laws.hpp"
 
 namespace detmetrics::testing {

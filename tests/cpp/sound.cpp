@@ -3,6 +3,7 @@
 #include <random>
 
 #include "detmetrics/detmetrics.hpp"
+#include "internal.hpp"
 #include "shape_laws.hpp"
 
 using namespace detmetrics;

@@ -14,7 +14,7 @@
 #include "detmetrics/io/evaluate.hpp"
 #include "detmetrics/report/report.hpp"
 #include "detmetrics/runtime/model.hpp"
-#include "io/picture_header.hpp"
+#include "io/parse/picture_header.hpp"
 
 namespace detmetrics {
 namespace {

@@ -10,13 +10,17 @@ import detmetrics
 from detmetrics import _core
 
 ROOT = Path(__file__).parents[2]
-LAYERS = ["core", "geometry", "match", "metrics", "analysis", "", "io", "report", "runtime"]
+LAYERS = """
+core geometry match metrics strata prepare protocols audio detail
+sound_options options result sound evaluate evaluator
+stats intervals gate compare diagnosis diagnose audit check detmetrics
+internal io report runtime
+""".split()
 STUBS = sorted(Path(detmetrics.__file__).parent.glob("_core/*.pyi"))
 
 
 def layer(path):
-    folder, slash, _ = path.partition("/")
-    return LAYERS.index(folder if slash else "")
+    return LAYERS.index(path.partition("/")[0].removesuffix(".hpp"))
 
 
 def allowed(header):
@@ -32,7 +36,7 @@ def test_a_layer_includes_only_earlier_ones():
             for included in re.findall(r'#include "(?:detmetrics/)?(.+)"', text):
                 assert layer(included) <= own, f"{file} includes {included}"
                 checked += 1
-            if own <= LAYERS.index(""):
+            if own <= LAYERS.index("detmetrics"):
                 assert set(re.findall(r"#include <(\w+)[/.]", text)) <= allowed(file), file
     assert checked > 100
 

@@ -15,6 +15,8 @@
 
 namespace detmetrics {
 
+namespace detail {
+
 /// Keeps only `rows` of a column. They must be in rising order.
 template <class Value>
 void keep_rows(std::vector<Value>& column, std::span<const Index> rows) {
@@ -24,6 +26,8 @@ void keep_rows(std::vector<Value>& column, std::span<const Index> rows) {
     }
     column.resize(kept);
 }
+
+}  // namespace detail
 
 /// A column that reads as `fallback` until a row is set, so that it costs nothing where unused.
 template <class Value>
@@ -48,7 +52,7 @@ public:
     void copy(Index first, const OptionalColumn& other, std::span<const Index> rows) {
         for (Index i = 0; i < rows.size() && !other.unused(); ++i) set(first + i, other[rows[i]]);
     }
-    void keep(std::span<const Index> rows) { keep_rows(values_, rows); }
+    void keep(std::span<const Index> rows) { detail::keep_rows(values_, rows); }
     /// The rows up to the last one that was set.
     std::vector<Value>& stored() { return values_; }
 
@@ -60,13 +64,13 @@ private:
 /// A column of text with few distinct values, such as lighting. An empty value is a missing one.
 struct Factor {
     Dictionary levels{};
-    OptionalColumn<Index> codes{none};
+    OptionalColumn<Index> codes{detail::none};
 
     void set(Index row, std::string_view value) {
-        codes.set(row, value.empty() ? none : levels.intern(value));
+        codes.set(row, value.empty() ? detail::none : levels.intern(value));
     }
     [[nodiscard]] std::string_view operator[](Index row) const {
-        return codes[row] == none ? std::string_view{} : levels[codes[row]];
+        return codes[row] == detail::none ? std::string_view{} : levels[codes[row]];
     }
 };
 

@@ -49,6 +49,8 @@ struct TimeSpan {
     auto operator<=>(const TimeSpan&) const = default;
 };
 
+namespace detail {
+
 /// No coordinate may be larger, which keeps every area and squared distance finite.
 inline constexpr double largest_coordinate = 1e15;
 
@@ -62,5 +64,7 @@ inline void validate(const Box& box) {
     if (box.width < 0) throw Error("the box has a negative width (", box.width, ")");
     if (box.height < 0) throw Error("the box has a negative height (", box.height, ")");
 }
+
+}  // namespace detail
 
 }  // namespace detmetrics

@@ -26,7 +26,7 @@ public:
     Index intern(std::string_view name) {
         if (2 * names_.size() >= slots_.size()) grow();
         Index& slot = slots_[slot_of(name)];
-        if (slot == none) {
+        if (slot == detail::none) {
             slot = size();
             names_.emplace_back(name);
         }
@@ -35,10 +35,10 @@ public:
 
     /// The number of `name`, or `none`.
     [[nodiscard]] Index find(std::string_view name) const {
-        return slots_.empty() ? none : slots_[slot_of(name)];
+        return slots_.empty() ? detail::none : slots_[slot_of(name)];
     }
 
-    [[nodiscard]] Index size() const { return size_of(names_); }
+    [[nodiscard]] Index size() const { return detail::size_of(names_); }
     [[nodiscard]] const std::string& operator[](Index number) const { return names_[number]; }
     [[nodiscard]] const std::vector<std::string>& names() const { return names_; }
 
@@ -46,12 +46,13 @@ private:
     [[nodiscard]] std::size_t slot_of(std::string_view name) const {
         const std::size_t mask = slots_.size() - 1;
         std::size_t slot = std::hash<std::string_view>{}(name)&mask;
-        while (slots_[slot] != none && names_[slots_[slot]] != name) slot = (slot + 1) & mask;
+        while (slots_[slot] != detail::none && names_[slots_[slot]] != name)
+            slot = (slot + 1) & mask;
         return slot;
     }
 
     void grow() {
-        slots_.assign(std::bit_ceil(4 * names_.size() + 4), none);
+        slots_.assign(std::bit_ceil(4 * names_.size() + 4), detail::none);
         for (Index number = 0; number < size(); ++number) slots_[slot_of(names_[number])] = number;
     }
 
@@ -61,6 +62,8 @@ private:
 
 /// New class names by old. Classes that get the same name are merged.
 using ClassMap = std::map<std::string, std::string, std::less<>>;
+
+namespace detail {
 
 /// The rows of `names` in the order people expect: numbers first and by value, then the rest.
 inline std::vector<Index> natural_order(const std::vector<std::string>& names) {
@@ -75,6 +78,8 @@ inline std::vector<Index> natural_order(const std::vector<std::string>& names) {
     return rows;
 }
 
+}  // namespace detail
+
 /// Values by name, in the order in which they were added.
 template <class Value>
 struct Named : std::vector<std::pair<std::string, Value>> {
@@ -87,7 +92,7 @@ struct Named : std::vector<std::pair<std::string, Value>> {
     /// The value called `name`. Throws Error if there is none.
     [[nodiscard]] const Value& at(std::string_view name) const {
         if (const Value* value = find(name)) return *value;
-        throw unknown("name", name, names());
+        throw detail::unknown("name", name, names());
     }
 
     [[nodiscard]] std::vector<std::string> names() const {

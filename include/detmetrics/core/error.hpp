@@ -14,8 +14,10 @@ namespace detmetrics {
 class Error : public std::runtime_error {
 public:
     template <class... Parts>
-    explicit Error(const Parts&... parts) : std::runtime_error(concat(parts...)) {}
+    explicit Error(const Parts&... parts) : std::runtime_error(detail::concat(parts...)) {}
 };
+
+namespace detail {
 
 /// Runs `body`, and puts `place()` in front of any Error that it throws.
 template <class Place, class Body>
@@ -47,5 +49,7 @@ Enum parse_enum(std::string_view kind, std::string_view name,
     if (found == names.end()) throw unknown(kind, name, names);
     return static_cast<Enum>(found - names.begin());
 }
+
+}  // namespace detail
 
 }  // namespace detmetrics

@@ -6,7 +6,7 @@
 #include <cstdint>
 #include <optional>
 
-namespace detmetrics {
+namespace detmetrics::detail {
 
 /// a * b, rounded before anything is added to it. A fused multiply-add would flip matches that sit
 /// exactly on a threshold, and a header cannot choose its user's -ffp-contract.
@@ -67,4 +67,4 @@ private:
     std::int64_t count_ = 0;
 };
 
-}  // namespace detmetrics
+}  // namespace detmetrics::detail

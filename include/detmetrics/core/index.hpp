@@ -12,6 +12,9 @@ namespace detmetrics {
 
 /// A row of a table. Half the size of a pointer, which halves every index array.
 using Index = std::uint32_t;
+
+namespace detail {
+
 inline constexpr Index none = std::numeric_limits<Index>::max();
 
 template <class Container>
@@ -63,5 +66,7 @@ inline Groups<> group_rows(std::span<const Index> keys, std::size_t groups) {
     return group_by(
         keys.size(), groups, [&](Index row) { return keys[row]; }, [](Index row) { return row; });
 }
+
+}  // namespace detail
 
 }  // namespace detmetrics

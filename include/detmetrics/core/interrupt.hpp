@@ -44,10 +44,14 @@ private:
     std::atomic<bool> stopped_ = false;
 };
 
+namespace detail {
+
 /// A tight loop passes its counter, and pays for one check in 256 turns.
 inline void check_interrupt(std::size_t turn = 0) {
     if (turn % 256 == 0 && StopWhen::current != nullptr && StopWhen::current->stopped())
         throw Interrupted();
 }
+
+}  // namespace detail
 
 }  // namespace detmetrics

@@ -13,7 +13,7 @@
 #include "detmetrics/core/index.hpp"
 #include "detmetrics/core/interrupt.hpp"
 
-namespace detmetrics {
+namespace detmetrics::detail {
 
 /// `threads`, or the number of cores if that is 0.
 inline unsigned thread_count(unsigned threads) {
@@ -56,4 +56,4 @@ void parallel_for(std::size_t count, unsigned threads, const Task& task) {
     if (failure) std::rethrow_exception(failure);
 }
 
-}  // namespace detmetrics
+}  // namespace detmetrics::detail

@@ -85,6 +85,8 @@ enum class Role : std::uint8_t {
     blank,      ///< An animal with no keypoint labelled. One detection on it is ignored.
 };
 
+namespace detail {
+
 /// The exact form of a shape that its bounding box does not describe: see geometry/shape.hpp.
 struct Outline {
     Outline() = default;
@@ -100,6 +102,8 @@ struct Outline {
     [[nodiscard]] virtual double share_in(const Outline& region) const = 0;
 };
 
+}  // namespace detail
+
 /// Truths or detections, a row each.
 struct Objects {
     std::vector<Index> image{};
@@ -108,11 +112,11 @@ struct Objects {
     std::vector<double> score{};  ///< Empty for truths, and for detections that have no scores.
     OptionalColumn<double> stated_area{-1};  ///< A mask's area, say. Negative if none was given.
     OptionalColumn<Role> role{};
-    OptionalColumn<std::shared_ptr<const Outline>> outline{};
+    OptionalColumn<std::shared_ptr<const detail::Outline>> outline{};
     Factors attributes{};
     bool points = false;  ///< The objects are points, so they have no size and no IoU.
 
-    [[nodiscard]] Index size() const { return size_of(image); }
+    [[nodiscard]] Index size() const { return detail::size_of(image); }
     [[nodiscard]] bool scored() const { return score.size() == image.size(); }
 
     void reserve(std::size_t rows, bool with_scores) {
@@ -125,13 +129,13 @@ struct Objects {
     /// Appends an object and returns its row. This is the validation that all input goes through.
     Index add(Index on_image, Index of_class, const Box& bounds,
               std::optional<double> confidence = std::nullopt) {
-        validate(bounds);
+        detail::validate(bounds);
         if (confidence && !std::isfinite(*confidence)) throw Error("the score is ", *confidence);
         if (confidence ? !scored() : !score.empty()) {
             throw Error(confidence ? "this detection has a score but earlier ones have none"
                                    : "this detection has no score but earlier ones have");
         }
-        if (size() == none - 1) throw Error("there are more than ", size(), " objects");
+        if (size() == detail::none - 1) throw Error("there are more than ", size(), " objects");
         if (confidence) score.push_back(*confidence);
         image.push_back(on_image);
         label.push_back(of_class);
@@ -149,7 +153,8 @@ struct Objects {
     void append(const Objects& other, std::span<const Index> rows, Index on_image,
                 const Relabel& relabel) {
         const Index first = size();
-        if (rows.size() >= none - first) throw Error("there are more than ", none - 1, " objects");
+        if (rows.size() >= detail::none - first)
+            throw Error("there are more than ", detail::none - 1, " objects");
         image.insert(image.end(), rows.size(), on_image);
         for (const Index row : rows) label.push_back(relabel(other.label[row]));
         for (const Index row : rows) box.push_back(other.box[row]);
@@ -169,10 +174,10 @@ struct Objects {
         for (Index row = 0; row < size(); ++row) {
             if (wanted(row)) rows.push_back(row);
         }
-        keep_rows(image, rows);
-        keep_rows(label, rows);
-        keep_rows(box, rows);
-        keep_rows(score, rows);
+        detail::keep_rows(image, rows);
+        detail::keep_rows(label, rows);
+        detail::keep_rows(box, rows);
+        detail::keep_rows(score, rows);
         stated_area.keep(rows);
         role.keep(rows);
         outline.keep(rows);

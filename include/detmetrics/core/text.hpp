@@ -12,7 +12,7 @@
 #include <type_traits>
 #include <vector>
 
-namespace detmetrics {
+namespace detmetrics::detail {
 
 inline constexpr std::size_t not_found = std::string_view::npos;
 
@@ -104,4 +104,4 @@ inline std::size_t edit_distance(std::string_view a, std::string_view b) {
     return row.back();
 }
 
-}  // namespace detmetrics
+}  // namespace detmetrics::detail

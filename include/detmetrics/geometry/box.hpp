@@ -14,13 +14,15 @@ namespace detmetrics {
 
 inline Box bounds(const Box& box) { return box; }
 
-inline double area(const Box& box) { return product(box.width, box.height); }
+inline double area(const Box& box) { return detail::product(box.width, box.height); }
 
 inline double intersection(const Box& a, const Box& b) {
     const double width = std::min(a.right(), b.right()) - std::max(a.x, b.x);
     const double height = std::min(a.bottom(), b.bottom()) - std::max(a.y, b.y);
-    return product(std::max(width, 0.0), std::max(height, 0.0));
+    return detail::product(std::max(width, 0.0), std::max(height, 0.0));
 }
+
+namespace detail {
 
 /// The box as Pascal VOC reads it: its corners name whole pixels, so it is a pixel larger.
 inline Box in_whole_pixels(const Box& box) {
@@ -43,8 +45,13 @@ inline double single_precision_iou(const Box& detection, const Box& truth) {
     return shared / (size(a[0], a[1], a[2], a[3]) + size(b[0], b[1], b[2], b[3]) - shared + 1e-7F);
 }
 
+}  // namespace detail
+
 /// What four numbers mean: two corners, a corner and a size, or the centre and a size.
 enum class BoxFormat : std::uint8_t { xyxy, xywh, cxcywh };
+
+namespace detail {
+
 inline constexpr std::array<std::string_view, 3> box_format_names{"xyxy", "xywh", "cxcywh"};
 
 inline Box make_box(BoxFormat format, double a, double b, double c, double d) {
@@ -52,5 +59,7 @@ inline Box make_box(BoxFormat format, double a, double b, double c, double d) {
     if (format == BoxFormat::cxcywh) return Box::from_centre(a, b, c, d);
     return {.x = a, .y = b, .width = c, .height = d};
 }
+
+}  // namespace detail
 
 }  // namespace detmetrics

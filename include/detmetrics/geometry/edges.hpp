@@ -12,7 +12,7 @@
 #include "detmetrics/core/exact.hpp"
 #include "detmetrics/geometry/ring.hpp"
 
-namespace detmetrics {
+namespace detmetrics::detail {
 
 class Edges {
 public:
@@ -84,4 +84,4 @@ private:
     std::vector<Edge> edges_;
 };
 
-}  // namespace detmetrics
+}  // namespace detmetrics::detail

@@ -15,6 +15,8 @@
 
 namespace detmetrics {
 
+namespace detail {
+
 /// How much people's own labels scatter, for COCO's 17 keypoints of a person.
 inline constexpr std::array<double, 17> coco_sigmas = [] {
     std::array sigmas{.26, .25, .25,  .35,  .35, .79, .79, .72, .72,
@@ -22,6 +24,8 @@ inline constexpr std::array<double, 17> coco_sigmas = [] {
     for (double& sigma : sigmas) sigma /= 10;
     return sigmas;
 }();
+
+}  // namespace detail
 
 struct Keypoint {
     Point place{};
@@ -41,9 +45,9 @@ struct Keypoints {
     static Keypoints from_triples(std::span<const double> values, std::span<const double> sigmas,
                                   bool truth, const std::optional<Box>& box = {},
                                   double area = -1) {
-        if (sigmas.empty()) sigmas = coco_sigmas;
+        if (sigmas.empty()) sigmas = detail::coco_sigmas;
         if (!std::ranges::all_of(sigmas, [](double sigma) { return sigma > 0 && sigma < 1e3; }))
-            throw Error("sigmas must be above 0, but they are ", examples(sigmas, 20));
+            throw Error("sigmas must be above 0, but they are ", detail::examples(sigmas, 20));
         if (values.size() != 3 * sigmas.size()) {
             throw Error("'keypoints' has ", values.size(), " numbers, not x, y and visibility for ",
                         sigmas.size(), " points. Give --sigmas a value for each point");
@@ -54,11 +58,11 @@ struct Keypoints {
             const Keypoint& point = shape.points.emplace_back(Keypoint{
                 {values[3 * i], values[3 * i + 1]}, !truth || values[3 * i + 2] > 0, sigmas[i]});
             if (!point.labelled) continue;
-            validate(bounds(point.place));
+            detail::validate(bounds(point.place));
             labelled[0].push_back(point.place);
         }
-        shape.box = box.value_or(bounds_of(labelled));
-        validate(shape.box);
+        shape.box = box.value_or(detail::bounds_of(labelled));
+        detail::validate(shape.box);
         shape.area = area >= 0 ? area : shape.box.width * shape.box.height;
         return shape;
     }
@@ -75,22 +79,22 @@ struct Keypoints {
 inline double area(const Keypoints& shape) { return shape.area; }
 
 inline Box bounds(const Keypoints& shape) {
-    std::array<Ring, 2> corners{ring_of(shape.box), {}};
+    std::array<Ring, 2> corners{detail::ring_of(shape.box), {}};
     for (const Keypoint& point : shape.points) {
         if (point.labelled) corners[1].push_back(point.place);
     }
-    return bounds_of(corners);
+    return detail::bounds_of(corners);
 }
 
 /// For a blank truth, COCO measures from a box three times as wide and high as its own.
 inline double similarity(const Keypoints& detection, const Keypoints& truth) {
     if (detection.points.size() != truth.points.size()) {
-        throw Error("a detection has ", counted(detection.points.size(), "keypoint"),
+        throw Error("a detection has ", detail::counted(detection.points.size(), "keypoint"),
                     " but a truth has ", truth.points.size());
     }
     const Box& box = truth.box;
     const bool blank = truth.blank();
-    Mean mean;
+    detail::Mean mean;
     for (std::size_t i = 0; i < truth.points.size(); ++i) {
         const Keypoint& point = truth.points[i];
         if (!blank && !point.labelled) continue;
@@ -99,7 +103,7 @@ inline double similarity(const Keypoints& detection, const Keypoints& truth) {
             blank ? Point{std::clamp(found.x, box.x - box.width, box.x + 2 * box.width),
                           std::clamp(found.y, box.y - box.height, box.y + 2 * box.height)}
                   : point.place;
-        mean.add(std::exp(-squared_distance(found, wanted) / truth.spread(point)));
+        mean.add(std::exp(-detail::squared_distance(found, wanted) / truth.spread(point)));
     }
     return mean.value().value_or(0);
 }

@@ -9,12 +9,10 @@
 #include "detmetrics/core/exact.hpp"
 #include "detmetrics/geometry/ring.hpp"
 
-namespace detmetrics {
+namespace detmetrics::detail {
 
 /// The search for crossings takes the square of this.
 inline constexpr std::size_t most_tangled_corners = 20'000;
-
-namespace detail {
 
 /// How far from `from` towards `to`, as a share above 0, that segment meets the one from a to b.
 inline std::optional<double> meeting(Point from, Point to, Point a, Point b) {
@@ -34,8 +32,6 @@ inline Point snapped(Point point) {
     return {std::round(point.x * 4096) / 4096, std::round(point.y * 4096) / 4096};
 }
 
-}  // namespace detail
-
 /// Follows the outline, and cuts off a loop each time that it meets its own trail.
 inline std::vector<Ring> simple_loops(const Ring& ring) {
     if (ring.size() > most_tangled_corners) {
@@ -45,19 +41,19 @@ inline std::vector<Ring> simple_loops(const Ring& ring) {
     std::vector<Ring> loops;
     Ring trail;
     for (std::size_t corner = 0; !ring.empty() && corner <= ring.size();) {
-        const Point next = detail::snapped(ring[corner % ring.size()]);
+        const Point next = snapped(ring[corner % ring.size()]);
         double nearest = HUGE_VAL;
         std::size_t met = 0;
         for (std::size_t i = 0; i + 2 < trail.size(); ++i) {
-            const auto share = detail::meeting(trail.back(), next, trail[i], trail[i + 1]);
+            const auto share = meeting(trail.back(), next, trail[i], trail[i + 1]);
             if (!share || *share >= nearest) continue;
             nearest = *share;
             met = i;
         }
         Point reached = next;
         if (nearest <= 1) {
-            reached = detail::snapped({std::lerp(trail.back().x, next.x, nearest),
-                                       std::lerp(trail.back().y, next.y, nearest)});
+            reached = snapped({std::lerp(trail.back().x, next.x, nearest),
+                               std::lerp(trail.back().y, next.y, nearest)});
             loops.emplace_back(trail.begin() + static_cast<std::ptrdiff_t>(met) + 1, trail.end())
                 .push_back(reached);
             trail.resize(met + 1);
@@ -69,4 +65,4 @@ inline std::vector<Ring> simple_loops(const Ring& ring) {
     return loops;
 }
 
-}  // namespace detmetrics
+}  // namespace detmetrics::detail

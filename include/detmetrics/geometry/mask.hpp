@@ -33,7 +33,7 @@ public:
     /// From COCO's plain `counts`.
     static Mask from_lengths(std::int64_t height, std::int64_t width,
                              std::span<const std::int64_t> lengths) {
-        run_length::Writer writer;
+        detail::run_length::Writer writer;
         for (const std::int64_t length : lengths) {
             writer.add(std::clamp<std::int64_t>(length, -1, longest_side * longest_side + 1));
         }
@@ -43,7 +43,7 @@ public:
     /// The union of `runs`, which may overlap and be in any order.
     static Mask from_runs(std::int64_t height, std::int64_t width, std::vector<PixelRun> runs) {
         if (!std::ranges::is_sorted(runs)) std::ranges::sort(runs);
-        run_length::Writer writer;
+        detail::run_length::Writer writer;
         std::int64_t written = 0;
         for (auto next = runs.begin(); next != runs.end();) {
             PixelRun run = *next;
@@ -79,7 +79,7 @@ public:
                               std::span<const Ring> polygons) {
         require_size(height, width);
         std::vector<PixelRun> runs;
-        for (const Ring& ring : polygons) rasterise(ring, height, width, runs);
+        for (const Ring& ring : polygons) detail::rasterise(ring, height, width, runs);
         return from_runs(height, width, std::move(runs));
     }
 
@@ -90,7 +90,7 @@ public:
     /// The runs of object pixels, in order.
     [[nodiscard]] std::vector<PixelRun> runs() const {
         std::vector<PixelRun> all;
-        run_length::Reader reader(counts_);
+        detail::run_length::Reader reader(counts_);
         for (PixelRun run; reader.advance(run);) all.push_back(run);
         return all;
     }
@@ -99,8 +99,8 @@ public:
     template <class Visit>
     void for_each_shared(const Mask& other, const Visit& visit) const {
         require_same_size(other);
-        run_length::Reader own_code(counts_);
-        run_length::Reader other_code(other.counts_);
+        detail::run_length::Reader own_code(counts_);
+        detail::run_length::Reader other_code(other.counts_);
         PixelRun a;
         PixelRun b;
         while (a.end <= b.end ? own_code.advance(a) : other_code.advance(b)) {
@@ -135,7 +135,7 @@ private:
         std::int64_t column_start = 0;
         PixelRun whole;
         PixelRun rows{height, 0};
-        for (run_length::Reader reader(counts_); !reader.done();) {
+        for (detail::run_length::Reader reader(counts_); !reader.done();) {
             const std::int64_t gap = reader.length();
             const std::int64_t length = reader.done() ? 0 : reader.length();
             const std::int64_t begin = at + gap;

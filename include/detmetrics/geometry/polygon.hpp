@@ -58,7 +58,7 @@ public:
 
     /// `box` after a clockwise turn about its centre.
     static Polygon rotated(const Box& box, double degrees) {
-        return Polygon(turned(ring_of(box), degrees, box.centre()));
+        return Polygon(detail::turned(detail::ring_of(box), degrees, box.centre()));
     }
 
     /// From what `rings()` gave.
@@ -86,8 +86,8 @@ private:
 
     void adopt(std::vector<Ring> rings) {
         rings_ = std::move(rings);
-        bounds_ = bounds_of(rings_);
-        edges_ = Edges(rings_);
+        bounds_ = detail::bounds_of(rings_);
+        edges_ = detail::Edges(rings_);
         area_ = std::max(edges_.area(), 0.0);
     }
 
@@ -122,8 +122,8 @@ private:
     /// A loop is a hole if it runs against the largest one and lies inside the others.
     Region untangled(const Ring& ring) {
         std::vector<std::pair<double, Ring>> loops;
-        for (Ring& loop : simple_loops(ring)) {
-            const double signed_area = Edges(std::span(&loop, 1)).area();
+        for (Ring& loop : detail::simple_loops(ring)) {
+            const double signed_area = detail::Edges(std::span(&loop, 1)).area();
             if (signed_area != 0) loops.emplace_back(signed_area, std::move(loop));
         }
         repaired_ = repaired_ || loops.size() > 1;
@@ -132,16 +132,17 @@ private:
         for (const auto& [signed_area, loop] : loops) {
             Region piece{piece_of(loop)};
             boost::geometry::remove_spikes(piece);
-            const bool hole = signed_area * loops[0].first < 0 &&
-                              Edges(rings_of(region)).shared_area(Edges(rings_of(piece))) >
-                                  0.999 * std::abs(signed_area);
+            const bool hole =
+                signed_area * loops[0].first < 0 &&
+                detail::Edges(rings_of(region)).shared_area(detail::Edges(rings_of(piece))) >
+                    0.999 * std::abs(signed_area);
             overlay(region, piece, !hole);
         }
         return region;
     }
 
     std::vector<Ring> rings_;
-    Edges edges_;
+    detail::Edges edges_;
     Box bounds_{};
     double area_ = 0;
     bool repaired_ = false;

@@ -14,8 +14,7 @@
 #include "detmetrics/geometry/ring.hpp"
 #include "detmetrics/geometry/run_length.hpp"
 
-namespace detmetrics {
-namespace detail {
+namespace detmetrics::detail {
 
 inline constexpr std::int64_t fifths = 5;
 
@@ -75,12 +74,9 @@ private:
     double slope_ = 0;
 };
 
-}  // namespace detail
-
 /// Appends the runs of pixels inside `ring`, in an image of that size.
 inline void rasterise(const Ring& ring, std::int64_t height, std::int64_t width,
                       std::vector<PixelRun>& runs) {
-    using detail::fifths;
     // The first pixel whose middle, between fine cells 2 and 3, is at or after `fine`.
     const auto pixel = [](std::int64_t fine, std::int64_t most) {
         return std::clamp<std::int64_t>((fine + 2) / fifths, 0, most);
@@ -94,7 +90,7 @@ inline void rasterise(const Ring& ring, std::int64_t height, std::int64_t width,
     std::int64_t first = width;
     std::int64_t last = 0;
     for (std::size_t i = 0; i < ring.size(); ++i) {
-        const detail::TracedEdge edge(ring[i], ring[(i + 1) % ring.size()]);
+        const TracedEdge edge(ring[i], ring[(i + 1) % ring.size()]);
         const auto [left, right] = edge.span();
         const std::int64_t begin = pixel(left, width);
         const std::int64_t end = pixel(right, width);
@@ -120,4 +116,4 @@ inline void rasterise(const Ring& ring, std::int64_t height, std::int64_t width,
             {std::min(borders[i - 1], borders[i]), std::max(borders[i - 1], borders[i])});
 }
 
-}  // namespace detmetrics
+}  // namespace detmetrics::detail

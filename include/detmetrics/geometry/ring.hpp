@@ -14,6 +14,8 @@ namespace detmetrics {
 /// The last corner joins the first.
 using Ring = std::vector<Point>;
 
+namespace detail {
+
 /// Reads x, y, x, y and so on.
 inline Ring ring_of(std::span<const double> coordinates) {
     if (coordinates.empty() || coordinates.size() % 2 != 0) {
@@ -56,5 +58,7 @@ inline Box bounds_of(std::span<const Ring> rings) {
     }
     return low.x > high.x ? Box{} : Box::from_corners(low.x, low.y, high.x, high.y);
 }
+
+}  // namespace detail
 
 }  // namespace detmetrics

@@ -20,6 +20,8 @@ struct PixelRun {
     auto operator<=>(const PixelRun&) const = default;
 };
 
+namespace detail {
+
 namespace run_length {
 
 inline constexpr unsigned digit_bits = 5;
@@ -106,4 +108,7 @@ private:
 };
 
 }  // namespace run_length
+
+}  // namespace detail
+
 }  // namespace detmetrics

@@ -37,6 +37,8 @@ concept Overlapping = Shape<S> && requires(const S& shape) {
     { share_inside(shape, shape) } -> std::convertible_to<double>;
 };
 
+namespace detail {
+
 /// Carries any shape through the tables, so that all the code after this layer is shape-free.
 template <Overlapping S>
 class OutlineOf final : public Outline {
@@ -120,5 +122,7 @@ inline std::string_view measure_of(const Dataset& data) {
     }
     return "IoU";
 }
+
+}  // namespace detail
 
 }  // namespace detmetrics

@@ -33,6 +33,11 @@ inline Box bounds(const TimeFrequencyBox& sound) {
     return {span.x, sound.low_hz, span.width, sound.high_hz - sound.low_hz};
 }
 
+namespace detail {
+
+/// Times closer than this are the same, as in pyannote.
+inline constexpr double instant = 1e-6;
+
 inline TimeSpan time_of(const Box& box) { return {box.x, box.right()}; }
 inline bool has_frequencies(const Box& box) { return box.y != 0 || box.height != 1; }
 
@@ -46,20 +51,24 @@ inline constexpr Domain domain_of<TimeFrequencyBox> = Domain::time_frequency;
 template <class S>
 concept Sound = domain_of<S> != Domain::picture;
 
-template <Sound S>
+}  // namespace detail
+
+template <detail::Sound S>
 double area(const S& sound) {
     return area(bounds(sound));
 }
 
-template <Sound S>
+template <detail::Sound S>
 double similarity(const S& detection, const S& truth) {
     return similarity(bounds(detection), bounds(truth));
 }
 
-template <Sound S>
+template <detail::Sound S>
 double share_inside(const S& detection, const S& region) {
     return share_inside(bounds(detection), bounds(region));
 }
+
+namespace detail {
 
 /// Spans in order, none of which meets the next.
 using TimeSpans = std::vector<TimeSpan>;
@@ -103,5 +112,7 @@ inline double duration(const TimeSpans& spans) {
     for (const TimeSpan& span : spans) seconds += span.end - span.start;
     return seconds;
 }
+
+}  // namespace detail
 
 }  // namespace detmetrics

@@ -23,8 +23,8 @@ inline double area(const TinyBox& shape) { return area(shape.box); }
 
 inline double similarity(const TinyBox& detection, const TinyBox& truth) {
     const auto half_size = [](const Box& box) { return Point{box.width / 2, box.height / 2}; };
-    const double squared = squared_distance(detection.box.centre(), truth.box.centre()) +
-                           squared_distance(half_size(detection.box), half_size(truth.box));
+    const double squared = detail::squared_distance(detection.box.centre(), truth.box.centre()) +
+                           detail::squared_distance(half_size(detection.box), half_size(truth.box));
     return std::exp(-std::sqrt(squared) / truth.scale);
 }
 

@@ -5,16 +5,16 @@
 #include <string>
 #include <string_view>
 
-#include "detmetrics/collection.hpp"
+#include "detmetrics/detail/collection.hpp"
 #include "detmetrics/result.hpp"
 
 namespace detmetrics::io {
 
-std::string pack(const Collection& collection);
+std::string pack(const detail::Collection& collection);
 
 /// Adds the images of any number of packed collections, laid end to end.
-void merge_packed(Collection& collection, std::string_view bytes,
-                  Repeats repeats = Repeats::identical);
+void merge_packed(detail::Collection& collection, std::string_view bytes,
+                  detail::Repeats repeats = detail::Repeats::identical);
 
 std::string pack(const Result& result);
 

@@ -10,7 +10,7 @@
 namespace detmetrics::io {
 
 struct MadePolygon {
-    std::shared_ptr<const Outline> outline;
+    std::shared_ptr<const detail::Outline> outline;
     bool repaired = false;
 };
 
@@ -18,9 +18,9 @@ struct MadePolygon {
 MadePolygon make_polygon(const std::vector<Ring>& parts, const std::vector<Ring>& holes = {});
 
 /// Null unless `outline` is a polygon.
-const std::vector<Ring>* polygon_rings(const Outline* outline);
+const std::vector<Ring>* polygon_rings(const detail::Outline* outline);
 
 /// From what `polygon_rings` gave.
-std::shared_ptr<const Outline> restore_polygon(std::vector<Ring> rings);
+std::shared_ptr<const detail::Outline> restore_polygon(std::vector<Ring> rings);
 
 }  // namespace detmetrics::io

@@ -12,15 +12,13 @@
 #include "detmetrics/match/greedy.hpp"
 #include "detmetrics/match/largest.hpp"
 
-namespace detmetrics {
+namespace detmetrics::detail {
 
 enum class Method : std::uint8_t {
     greedy,
     largest,  ///< The most pairs at every score threshold at once. Curves need no more.
     closest,  ///< The most pairs, and of such matchings the one of most total similarity.
 };
-
-namespace detail {
 
 /// Each contender's truth in the most similar of the largest matchings.
 /// The rows of the assignment are the side that every largest matching covers. So no search fails,
@@ -54,8 +52,6 @@ inline std::vector<Index> closest_partners(const Graph& graph, const LargestMatc
     return partners;
 }
 
-}  // namespace detail
-
 /// Matches the contenders in the lanes where `assignment` has them open.
 inline void assign(const Graph& graph, Method method, std::span<const Capacity> capacity,
                    Assignment& assignment) {
@@ -79,7 +75,7 @@ inline void assign(const Graph& graph, Method method, std::span<const Capacity> 
             largest.add(contender);
         }
         const std::vector<Index> partners = method == Method::closest
-                                                ? detail::closest_partners(graph, largest, entrants)
+                                                ? closest_partners(graph, largest, entrants)
                                                 : largest.partners();
         for (const Index contender : entrants) {
             if (partners[contender] != none) assignment.take(contender, partners[contender], lane);
@@ -87,4 +83,4 @@ inline void assign(const Graph& graph, Method method, std::span<const Capacity> 
     });
 }
 
-}  // namespace detmetrics
+}  // namespace detmetrics::detail

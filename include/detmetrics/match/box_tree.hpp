@@ -13,7 +13,7 @@
 #include "detmetrics/core/index.hpp"
 #include "detmetrics/geometry/point.hpp"
 
-namespace detmetrics {
+namespace detmetrics::detail {
 
 /// A rectangle by its edges. With left past right, it meets only what spans the gap between them.
 struct Extent {
@@ -132,4 +132,4 @@ private:
     std::vector<Node> nodes_;
 };
 
-}  // namespace detmetrics
+}  // namespace detmetrics::detail

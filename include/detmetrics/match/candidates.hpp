@@ -17,7 +17,7 @@
 #include "detmetrics/match/criterion.hpp"
 #include "detmetrics/match/graph.hpp"
 
-namespace detmetrics {
+namespace detmetrics::detail {
 
 /// The limit on candidate pairs in one image: 2 GB of them.
 inline constexpr std::size_t most_pairs = std::size_t{1} << 27U;
@@ -183,4 +183,4 @@ private:
     std::size_t searches_ = 0;
 };
 
-}  // namespace detmetrics
+}  // namespace detmetrics::detail

@@ -11,7 +11,7 @@
 #include "detmetrics/core/index.hpp"
 #include "detmetrics/core/interrupt.hpp"
 
-namespace detmetrics {
+namespace detmetrics::detail {
 
 struct Edge {
     double cost = 0;
@@ -96,4 +96,4 @@ private:
     std::pair<double, Index> nearest_free_;
 };
 
-}  // namespace detmetrics
+}  // namespace detmetrics::detail

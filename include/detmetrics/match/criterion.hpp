@@ -17,12 +17,19 @@
 
 namespace detmetrics {
 
+namespace detail {
+
 enum class Measure : std::uint8_t { iou, distance, inside };
+
+}  // namespace detail
 
 enum class Matching : std::uint8_t {
     greedy,   ///< By falling score, each detection takes the best truth that is left.
     optimal,  ///< The most pairs, then the least total squared distance or the largest total IoU.
 };
+
+namespace detail {
+
 inline constexpr std::array<std::string_view, 2> matching_names{"greedy", "optimal"};
 
 /// Everything that decides which detection matches which truth.
@@ -128,5 +135,7 @@ private:
     std::vector<double> least_;
     double lowest_ = 0;
 };
+
+}  // namespace detail
 
 }  // namespace detmetrics

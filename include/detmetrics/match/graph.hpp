@@ -8,7 +8,7 @@
 
 #include "detmetrics/core/index.hpp"
 
-namespace detmetrics {
+namespace detmetrics::detail {
 
 /// A set of thresholds, a bit each, so that one pass over the pairs matches at all of them.
 using Lanes = std::uint16_t;
@@ -62,4 +62,4 @@ struct Assignment {
     }
 };
 
-}  // namespace detmetrics
+}  // namespace detmetrics::detail

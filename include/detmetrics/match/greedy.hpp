@@ -7,7 +7,7 @@
 
 #include "detmetrics/match/graph.hpp"
 
-namespace detmetrics {
+namespace detmetrics::detail {
 
 inline void match_greedily(const Graph& graph, std::span<const Capacity> capacity,
                            Assignment& assignment) {
@@ -23,4 +23,4 @@ inline void match_greedily(const Graph& graph, std::span<const Capacity> capacit
     }
 }
 
-}  // namespace detmetrics
+}  // namespace detmetrics::detail

@@ -10,7 +10,7 @@
 #include "detmetrics/core/interrupt.hpp"
 #include "detmetrics/match/graph.hpp"
 
-namespace detmetrics {
+namespace detmetrics::detail {
 
 class LargestMatching {
 public:
@@ -80,4 +80,4 @@ private:
     std::vector<Index> queue_;
 };
 
-}  // namespace detmetrics
+}  // namespace detmetrics::detail

@@ -15,7 +15,7 @@
 #include "detmetrics/match/candidates.hpp"
 #include "detmetrics/match/ranking.hpp"
 
-namespace detmetrics {
+namespace detmetrics::detail {
 
 /// Whether an object belongs to a stratum. Nobody can tell if a false alarm was "occluded":
 /// `maybe`.
@@ -230,4 +230,4 @@ private:
     Index capped_ = 0;
 };
 
-}  // namespace detmetrics
+}  // namespace detmetrics::detail

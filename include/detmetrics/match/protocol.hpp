@@ -41,7 +41,7 @@ struct Protocol {
     Ties ties = Ties::one_step;
     Overlap overlap = Overlap::exact;
     Interpolation interpolation = Interpolation::points_101;
-    Index cap = none;                 ///< AP uses this many detections of each image and class.
+    Index cap = detail::none;         ///< AP uses this many detections of each image and class.
     double precision_epsilon = 0;     ///< Added to tp + fp.
     bool last_truth_wins = false;     ///< Of truths with equal IoU. Otherwise the first does.
     bool first_choice_only = false;   ///< A detection whose best truth is taken gets no other.
@@ -105,8 +105,9 @@ inline constexpr std::array names{standard.name, coco.name, voc07.name, voc12.na
                                   ultralytics.name};
 
 inline const Protocol& named(std::string_view name) {
-    return all.at(parse_enum<Index>("protocol", name, names));
+    return all.at(detail::parse_enum<Index>("protocol", name, names));
 }
 
 }  // namespace protocols
+
 }  // namespace detmetrics

@@ -13,7 +13,7 @@
 
 #include "detmetrics/core/tables.hpp"
 
-namespace detmetrics {
+namespace detmetrics::detail {
 
 /// Sorts `rows` by falling score, keeping the order of ties. A radix sort on the scores rounded to
 /// single precision does nearly all of it, several times faster than comparisons would.
@@ -86,4 +86,4 @@ inline std::vector<Index> depths(const Dataset& data, const Ranking& ranking) {
     return depth;
 }
 
-}  // namespace detmetrics
+}  // namespace detmetrics::detail

@@ -11,7 +11,7 @@
 #include "detmetrics/match/protocol.hpp"
 #include "detmetrics/metrics/sweep.hpp"
 
-namespace detmetrics {
+namespace detmetrics::detail {
 
 inline double precision_at(const Step& step, double epsilon = 0) {
     return static_cast<double>(step.tp) / (static_cast<double>(step.tp + step.fp) + epsilon);
@@ -65,4 +65,4 @@ inline double average_precision(std::span<const Step> steps, std::int64_t truths
     return sum / (trapezoids ? intervals : intervals + 1);
 }
 
-}  // namespace detmetrics
+}  // namespace detmetrics::detail

@@ -28,6 +28,8 @@ struct Confusion {
     }
 };
 
+namespace detail {
+
 inline Confusion confusion_matrix(const Matcher& matcher, const Matches& matches,
                                   const Tally& tally) {
     const Dataset& data = matcher.data();
@@ -52,5 +54,7 @@ inline Confusion confusion_matrix(const Matcher& matcher, const Matches& matches
     }
     return confusion;
 }
+
+}  // namespace detail
 
 }  // namespace detmetrics

@@ -12,7 +12,7 @@
 #include "detmetrics/geometry/point.hpp"
 #include "detmetrics/match/matcher.hpp"
 
-namespace detmetrics {
+namespace detmetrics::detail {
 
 struct Counts {
     std::int64_t tp = 0;
@@ -138,4 +138,4 @@ inline Tally tally(const Matcher& matcher, const Matches& matches, std::span<con
     return sum;
 }
 
-}  // namespace detmetrics
+}  // namespace detmetrics::detail

@@ -14,6 +14,8 @@
 
 namespace detmetrics {
 
+namespace detail {
+
 inline Figure average_hausdorff(const std::vector<Point>& a, const std::vector<Point>& b) {
     if (a.empty() || b.empty()) return std::nullopt;
     const auto directed = [](const std::vector<Point>& from, const std::vector<Point>& to) {
@@ -26,12 +28,16 @@ inline Figure average_hausdorff(const std::vector<Point>& a, const std::vector<P
     return directed(a, b) + directed(b, a);
 }
 
+}  // namespace detail
+
 /// Means over the images on which the distance is defined.
 struct Hausdorff {
     Figure overall{};         ///< Without regard to class.
     std::int64_t images = 0;  ///< How many images `overall` is the mean of.
     Named<Figure> classes{};
 };
+
+namespace detail {
 
 inline Hausdorff mean_hausdorff(const Matcher& matcher, const Matches& matches) {
     const Dataset& data = matcher.data();
@@ -68,5 +74,7 @@ inline Hausdorff mean_hausdorff(const Matcher& matcher, const Matches& matches) 
     }
     return result;
 }
+
+}  // namespace detail
 
 }  // namespace detmetrics

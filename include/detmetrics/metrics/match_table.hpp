@@ -15,18 +15,25 @@
 namespace detmetrics {
 
 enum class Event : std::uint8_t { hit, miss, false_alarm, ignored };
+
+namespace detail {
+
 inline constexpr std::array<std::string_view, 4> event_names{"tp", "fn", "fp", "ignored"};
+
+}  // namespace detail
 
 /// A truth that was given the wrong class has two rows, a miss and a false alarm, and each of them
 /// names both the truth and the detection.
 struct MatchRow {
     Index image = 0;
     Event event = Event::hit;
-    Index truth = none;      ///< A row of the dataset's truths.
-    Index detection = none;  ///< A row of its detections.
-    Figure iou{};            ///< When matching by IoU.
-    Figure distance{};       ///< Between the centres, in pixels.
+    Index truth = detail::none;      ///< A row of the dataset's truths.
+    Index detection = detail::none;  ///< A row of its detections.
+    Figure iou{};                    ///< When matching by IoU.
+    Figure distance{};               ///< Between the centres, in pixels.
 };
+
+namespace detail {
 
 inline std::vector<MatchRow> match_table(const Matcher& matcher, const Matches& matches) {
     const Dataset& data = matcher.data();
@@ -62,5 +69,7 @@ inline std::vector<MatchRow> match_table(const Matcher& matcher, const Matches& 
     }
     return table;
 }
+
+}  // namespace detail
 
 }  // namespace detmetrics

@@ -41,6 +41,8 @@ struct Metrics {
     bool operator==(const Metrics&) const = default;
 };
 
+namespace detail {
+
 /// Calls `visit(name, pointer to member)` for each of the Metrics, in the order of every report.
 template <class Visit>
 void for_each_metric(Visit visit) {
@@ -69,6 +71,8 @@ void for_each_metric(Visit visit) {
     visit("empty_images", &Metrics::empty_images);
     visit("empty_images_clean", &Metrics::empty_images_clean);
 }
+
+}  // namespace detail
 
 /// The figures of a whole set, or of one stratum.
 struct Breakdown {

@@ -15,7 +15,7 @@
 #include "detmetrics/metrics/metrics.hpp"
 #include "detmetrics/metrics/sweep.hpp"
 
-namespace detmetrics {
+namespace detmetrics::detail {
 
 /// After the threshold in force, the lanes of an IoU match are the protocol's ten.
 inline constexpr Index lane_50 = 1;
@@ -141,4 +141,4 @@ inline Breakdown summarise(const Matcher& matcher, const Tally& tally, const Ran
     return result;
 }
 
-}  // namespace detmetrics
+}  // namespace detmetrics::detail

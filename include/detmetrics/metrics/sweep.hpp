@@ -12,7 +12,7 @@
 #include "detmetrics/match/graph.hpp"
 #include "detmetrics/match/matcher.hpp"
 
-namespace detmetrics {
+namespace detmetrics::detail {
 
 /// The counts of the detections that score at least `score`.
 struct Step {
@@ -107,4 +107,4 @@ private:
     std::array<std::vector<Step>, most_lanes> steps_;
 };
 
-}  // namespace detmetrics
+}  // namespace detmetrics::detail

@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "detmetrics/comparison.hpp"
+#include "detmetrics/gate/comparison.hpp"
 #include "detmetrics/intervals.hpp"
 
 namespace detmetrics::report {

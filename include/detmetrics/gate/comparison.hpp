@@ -1,0 +1,111 @@
+// What goes into a comparison of models, and what comes out.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cstddef>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "detmetrics/gate/changes.hpp"
+#include "detmetrics/gate/rules.hpp"
+#include "detmetrics/gate/verdicts.hpp"
+#include "detmetrics/result.hpp"
+
+namespace detmetrics {
+
+struct CompareOptions {
+    Gate gate{};
+    Resampling resampling{};
+    bool strict = false;  ///< An inconclusive comparison blocks, as a failed one does.
+    bool search = true;   ///< Look for the slices that got worst. It never changes a verdict.
+};
+
+struct ComparedModel {
+    std::string name{};
+    Result result{};
+    Verdict verdict = Verdict::pass;  ///< Of a candidate: the worst of its checks.
+    Changes changes{};                ///< Of a candidate, from the baseline.
+
+    /// The typical time per image, if the detections record it.
+    [[nodiscard]] Figure latency_ms() const {
+        const double* median = result.data().latency_ms.find("total_p50");
+        return median == nullptr ? Figure() : *median;
+    }
+};
+
+struct Comparison {
+    Verdict verdict = Verdict::pass;  ///< The worst of the checks.
+    std::vector<GateCheck> checks{};
+    /// Checks that are inconclusive for want of truths, and that show no drop.
+    std::vector<GateCheck> waived{};
+    std::vector<GateCheck> slices{};  ///< What the search found significantly worse, surest first.
+    std::size_t slices_searched = 0;
+    std::vector<ComparedModel> models{};  ///< The baseline, then the candidates.
+    CompareOptions settings{};
+    Index groups = 0;  ///< The images, or the groups of them, that were resampled.
+    std::vector<std::string> warnings{};
+
+    /// 0 to go ahead, 1 if the gate failed, 3 if it is strict and inconclusive.
+    [[nodiscard]] int exit_code() const {
+        if (verdict == Verdict::inconclusive && settings.strict) return 3;
+        return verdict == Verdict::fail ? 1 : 0;
+    }
+};
+
+namespace detail {
+
+/// The settings that two models must share, as text.
+inline Named<std::string> shared_settings(const Options& options) {
+    const Rules rules = rules_of(options);
+    const auto listed = [](std::vector<std::string> names) {
+        std::ranges::sort(names);
+        return examples(names, names.size());
+    };
+    const std::array criteria{concat("IoU ", options.iou.value_or(0.5)),
+                              concat("distance ", rules.thresholds[0]), concat("inside")};
+    return {{{"criterion", criteria.at(static_cast<std::size_t>(rules.measure))},
+             {"nwd", options.nwd ? concat(*options.nwd) : "off"},
+             {"matching", concat(matching_names.at(static_cast<std::size_t>(rules.matching)))},
+             {"protocol", concat(options.protocol.name)},
+             {"where", listed(options.where)},
+             {"ignore_classes", listed(options.ignore_classes)},
+             {"min_count", concat(options.min_count)},
+             {"class_agnostic", options.class_agnostic ? "on" : "off"}}};
+}
+
+/// Throws Error unless the baseline's `shared_settings` are those of `options`.
+inline void require_settings(const Named<std::string>& baseline, const Options& options) {
+    for (const auto& [name, value] : shared_settings(options)) {
+        if (baseline.at(name) == value) continue;
+        throw Error("the settings differ: ", name, " is ", baseline.at(name),
+                    " for the baseline but ", value, " for the candidate");
+    }
+}
+
+/// The word that stands for a model in place of its name.
+inline std::string_view role_of(std::size_t model) { return model == 0 ? "baseline" : "candidate"; }
+
+/// The threshold that `gate` freezes for each of the models called `names`, the baseline first.
+inline std::vector<Figure> frozen_scores(const Gate& gate, const std::vector<std::string>& names) {
+    std::vector<std::string> known = names;
+    known.insert(known.end(), {concat(role_of(0)), concat(role_of(1))});
+    for (const auto& entry : gate.scores) {
+        if (std::ranges::find(known, entry.first) == known.end())
+            throw unknown("model in the scores", entry.first, known);
+    }
+    std::vector<Figure> scores;
+    for (std::size_t i = 0; i < names.size(); ++i) {
+        // A role is always a role, even if some file happens to bear its name.
+        const bool named = names[i] != role_of(0) && names[i] != role_of(1);
+        const double* score = named ? gate.scores.find(names[i]) : nullptr;
+        if (score == nullptr) score = gate.scores.find(role_of(i));
+        scores.push_back(score == nullptr ? Figure() : *score);
+    }
+    return scores;
+}
+
+}  // namespace detail
+
+}  // namespace detmetrics
