@@ -41,7 +41,8 @@ if(DETMETRICS_IO)
   add_library(detmetrics_io STATIC ${sources})
   target_include_directories(detmetrics_io PRIVATE src)
   target_link_libraries(detmetrics_io PUBLIC detmetrics_core
-    PRIVATE fmt::fmt nlohmann_json::nlohmann_json pugixml::pugixml simdjson::simdjson)
+    PRIVATE fmt::fmt nlohmann_json::nlohmann_json pugixml::pugixml simdjson::simdjson
+            yaml-cpp::yaml-cpp ${detmetrics_utf8proc})
   target_link_libraries(detmetrics_io PRIVATE $<BUILD_INTERFACE:Boost::headers>)
   set_source_files_properties(src/io/formats/pictures/polygons.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
   list(APPEND detmetrics_libraries io)

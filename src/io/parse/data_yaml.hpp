@@ -1,9 +1,9 @@
 // The data.yaml of a YOLO dataset: top-level keys whose value is a scalar, or a flat list or map.
-// That is all of YAML that such a file uses. Keys that nobody asks for are never parsed.
 #pragma once
 
+#include <yaml-cpp/yaml.h>
+
 #include <filesystem>
-#include <map>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -25,7 +25,7 @@ public:
 
 private:
     std::string source_;
-    std::map<std::string, std::string, std::less<>> values_;  ///< As they stand in the file.
+    YAML::Node root_;
 };
 
 }  // namespace detmetrics::io
