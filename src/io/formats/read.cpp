@@ -4,6 +4,7 @@
 #include <string_view>
 
 #include "detmetrics/io/annotations.hpp"
+#include "io/formats/dialect.hpp"
 #include "io/formats/formats.hpp"
 #include "io/formats/sound/sound.hpp"
 #include "io/metadata/class_names.hpp"
@@ -11,32 +12,10 @@
 namespace detmetrics::io {
 namespace {
 
-struct Format {
-    std::string_view name;
-    Annotations (*read)(const Listing&, const ReadOptions&);
-    bool file_per_image = false;
-};
-
-template <auto Read>
-Annotations from_one_file(const Listing& listing, const ReadOptions& options) {
-    return Read(listing.path, options);
-}
-
-constexpr auto formats = std::to_array<Format>({
+constexpr auto general_formats = std::to_array<Format>({
     {"coco", from_one_file<read_coco>},
-    {"voc", read_voc, true},
-    {"yolo", read_text_labels, true},
-    {"csv", from_one_file<read_csv>},
-    {"text-xyxy", read_text_labels, true},
-    {"text-xywh", read_text_labels, true},
-    {"text-cxcywh", read_text_labels, true},
     {"coco-camera-traps", from_one_file<read_coco>},
-    {"megadetector", from_one_file<read_megadetector>},
-    {"megadetector-species", from_one_file<read_megadetector>},
-    {"cvat", from_one_file<read_cvat>},
-    {"labelme", read_labelme, true},
-    {"label-studio", from_one_file<read_label_studio>},
-    {"via", from_one_file<read_via>},
+    {"csv", from_one_file<read_csv>},
     {"raven", read_sound},
     {"audacity", read_sound},
     {"birdnet", read_sound},
@@ -45,6 +24,12 @@ constexpr auto formats = std::to_array<Format>({
     {"rttm", read_sound},
     {"dcase", read_sound},
 });
+
+const std::vector<Format> formats = [] {
+    std::vector<Format> all(picture_formats().begin(), picture_formats().end());
+    all.insert(all.end(), general_formats.begin(), general_formats.end());
+    return all;
+}();
 
 }  // namespace
 
@@ -66,7 +51,7 @@ Annotations read(const std::filesystem::path& path, const ReadOptions& options) 
     std::string name = table ? "csv" : options.format;
     if (name.empty()) name = recognise(listing, options.side);
     const Format& format = *named(name == "text" ? "yolo" : name);
-    if (options.shard != nullptr && !format.file_per_image) return {};
+    if (options.shard != nullptr && format.extension.empty()) return {};
     Annotations annotations = format.read(listing, options);
     annotations.source = listing.path.string();
     if (annotations.format.empty()) annotations.format = name;

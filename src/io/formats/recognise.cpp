@@ -4,6 +4,7 @@
 #include <set>
 #include <utility>
 
+#include "io/formats/dialect.hpp"
 #include "io/formats/formats.hpp"
 #include "io/formats/sound/sound.hpp"
 #include "io/parse/files.hpp"
@@ -14,56 +15,44 @@ namespace {
 
 constexpr std::size_t telling_bytes = std::size_t{32} << 10U;
 
-std::string xml_format(std::string_view start) {
-    return start.find("<annotations") == not_found ? "voc" : "cvat";
-}
-
-std::string json_format(std::string_view start) {
-    const auto has = [&](std::string_view key) {
-        return start.find(concat('"', key, '"')) != not_found;
-    };
-    const bool list = start.starts_with('[');
-    if (has("from_name") || (list && has("original_width") && !has("bbox"))) return "label-studio";
-    if (has("image_id") || has("file_name")) return "coco";
-    if (has("_via_settings") || has("regions") || has("vid_list")) return "via";
-    if (has("shapes") || has("imageData")) return "labelme";
-    if (has("detection_categories") || (has("file") && (has("detections") || has("failure"))))
-        return "megadetector";
-    return list && !has("bbox") && (has("data") || has("annotator")) ? "label-studio" : "coco";
-}
-
-std::string file_format(const std::filesystem::path& path) {
-    const std::string bytes = File(path).read(0, telling_bytes);
-    std::string_view start = bytes;
-    if (start.starts_with(byte_order_mark)) start.remove_prefix(byte_order_mark.size());
-    start = trimmed(start);
-    const std::string extension = extension_of(path.native());
-    if (start.empty() && extension != "txt") throw Error(path.string(), ": the file is empty");
-    if (start.starts_with("PK\3\4")) {
-        throw Error(path.string(),
+std::string file_format(const std::string& path) {
+    if (is_picture(path)) throw Error(path, ": this is a picture, not labels");
+    const FileStart file(path);
+    if (file.text.empty() && file.extension != "txt") throw Error(path, ": the file is empty");
+    if (file.text.starts_with("PK\3\4"))
+        throw Error(path,
                     ": this is an archive or a workbook. Unpack it, or save the sheet as CSV");
+    for (const Format& format : picture_formats()) {
+        if (format.shows != nullptr && format.shows(file)) return std::string(format.name);
     }
-    if (is_picture(path.native())) throw Error(path.string(), ": this is a picture, not labels");
-    if (is_among(extension, {"yaml", "yml"})) return "yolo";
-    if (start.starts_with('{') || start.starts_with('[') || extension == "json")
-        return json_format(start);
-    if (start.starts_with('<') || extension == "xml") return xml_format(start);
-    if (start.find("region_shape_attributes") != not_found) return "via";
-    const bool table = is_among(extension, {"csv", "tsv"});
-    return !table && (start.empty() || starts_with_label_row(start)) ? "text" : "csv";
+    return file.syntax == FileStart::Syntax::json ? "coco" : file.text.empty() ? "yolo" : "csv";
 }
 
-bool has_label_rows(const Listing& listing, const std::vector<std::string>& files) {
+/// The format of the first of `files` that shows one with a file for each image.
+std::string text_format(const Listing& listing, const std::vector<std::string>& files) {
     std::size_t others = 0;
-    for (const std::string& file : files) {
-        const std::string start = File(listing.path_of(file)).read(0, telling_bytes);
-        if (starts_with_label_row(start)) return true;
-        if (!trimmed(start).empty() && ++others > 100) break;
+    for (const std::string& name : files) {
+        const FileStart file(listing.path_of(name));
+        for (const Format& format : picture_formats()) {
+            if (format.extension == "txt" && format.shows != nullptr && format.shows(file))
+                return std::string(format.name);
+        }
+        if (!file.text.empty() && ++others > 100) break;
     }
-    return false;
+    return {};
 }
 
 }  // namespace
+
+FileStart::FileStart(std::string file) : path(std::move(file)), extension(extension_of(path)) {
+    const std::string bytes = File(path).read(0, telling_bytes);
+    text = trimmed(bytes.substr(bytes.starts_with(byte_order_mark) ? byte_order_mark.size() : 0));
+    if (text.starts_with('{') || text.starts_with('[') || extension == "json") {
+        syntax = Syntax::json;
+    } else if (text.starts_with('<') || extension == "xml") {
+        syntax = Syntax::xml;
+    }
+}
 
 std::string recognise(Listing& listing, Side side) {
     if (std::string sound = sound_format(listing); !sound.empty()) return sound;
@@ -83,7 +72,7 @@ std::string recognise(Listing& listing, Side side) {
         }
     }
     if (text.size() > best.first + 1 || best.first == 0) {
-        if (has_label_rows(listing, text)) return "text";
+        if (std::string format = text_format(listing, text); !format.empty()) return format;
     }
     if (best.first > 0) return best.second;
 
