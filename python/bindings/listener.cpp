@@ -1,21 +1,23 @@
 #include "detmetrics/runtime/listener.hpp"
 
 #include <pybind11/eigen.h>
-#include <pybind11/numpy.h>
 
-#include "bindings.hpp"
+#include "callbacks.hpp"
+#include "runtime/run/task.hpp"
 
 namespace detmetrics::python {
 namespace {
 
-using Samples = py::array_t<float, py::array::c_style | py::array::forcecast>;
-
-template <class Taker>
-auto taking_samples(void (Taker::*take)(std::span<const float>)) {
-    return [take](Taker& self, const Samples& samples) {
-        const std::span values(samples.data(), static_cast<std::size_t>(samples.size()));
-        const py::gil_scoped_release released;
-        (self.*take)(values);
+/// `read(path, rate)` gives an iterator over blocks of samples.
+runtime::ReadRecording listening_with(const py::function& function) {
+    return [read = held(function)](const std::filesystem::path& path, int rate) {
+        return [blocks = in_python([&] { return held((*read)(path, rate)); })] {
+            return in_python([&] {
+                const Contiguous<float> block(
+                    py::module_::import("builtins").attr("next")(*blocks, py::tuple()));
+                return std::vector(block.data(), block.data() + block.size());
+            });
+        };
     };
 }
 
@@ -44,7 +46,12 @@ void bind_spectrogram(py::module_& module) {
         .def_readonly("values", &Clip::values);
     py::class_<Spectrogram>(module, "Spectrogram")
         .def(py::init<const FrontEnd&, unsigned>(), "front_end"_a, "threads"_a)
-        .def("push", taking_samples(&Spectrogram::push), "samples"_a)
+        .def(
+            "push",
+            [](Spectrogram& self, const Contiguous<float>& samples) {
+                self.push({samples.data(), static_cast<std::size_t>(samples.size())});
+            },
+            "samples"_a)
         .def("finish", &Spectrogram::finish)
         .def("next", &Spectrogram::next, WithoutGil())
         .def(
@@ -60,49 +67,22 @@ void bind_spectrogram(py::module_& module) {
 }  // namespace
 
 void bind_listener(py::module_& parent) {
-    using runtime::Listener;
-    using runtime::Recording;
     py::module_ module = parent.def_submodule("listener");
     bind_spectrogram(module);
     module.def("holds_only_recordings", &runtime::holds_only_recordings, "input"_a);
-    module.def(
-        "find_recordings",
-        [](const std::vector<std::filesystem::path>& inputs) {
-            const runtime::PictureFiles files = runtime::find_recordings(inputs);
-            return std::pair(files.folder, std::vector<std::filesystem::path>(files.names.begin(),
-                                                                              files.names.end()));
-        },
-        "inputs"_a);
-    py::class_<Listener>(module, "Listener")
-        .def(py::init<runtime::Detector, const runtime::FrontEnd&, const runtime::Palette&,
-                      unsigned>(),
-             "detector"_a, "front_end"_a, "palette"_a, "threads"_a)
-        .def(py::init<std::shared_ptr<runtime::Backend>, std::optional<double>,
-                      std::optional<double>>(),
-             "backend"_a, "min_score"_a, "song_gap"_a)
-        .def_property_readonly("rate", &Listener::rate)
-        .def("totals",
-             [](const Listener& self) {
-                 std::pair<double, std::size_t> totals;
-                 for (const Recording& recording : self.recordings()) {
-                     totals.first += recording.seconds;
-                     totals.second += recording.sounds.size();
-                 }
-                 return totals;
-             })
+    module.def("find_recordings", &runtime::find_recordings, "inputs"_a);
+    py::class_<runtime::Listener>(module, "Listener")
+        .def(py::init(&runtime::on_spectrograms), "detector"_a, "front_end"_a, "palette"_a,
+             "threads"_a)
+        .def(py::init(&runtime::whole_pipeline), "backend"_a, "min_score"_a, "song_gap"_a)
         .def(
-            "begin", [](Listener& self, const std::filesystem::path& name) { self.begin(name); },
-            "name"_a)
-        .def("hear", taking_samples(&Listener::hear), "samples"_a)
-        .def("end", &Listener::end, WithoutGil())
-        .def("fail", &Listener::fail, "reason"_a)
-        .def("to_json", [](const Listener& self) { return to_str(self.to_json()); })
-        .def(
-            "songs_csv",
-            [](const Listener& self, double least, std::optional<double> song_gap) {
-                return to_str(self.songs_csv(least, song_gap));
+            "task",
+            [](runtime::Listener& self, const py::function& read) {
+                return runtime::sound_task(self, listening_with(read));
             },
-            "least"_a, "song_gap"_a);
+            "read"_a, py::keep_alive<0, 1>());
+    module.def("songs_csv", text_without_gil(&runtime::songs_csv), "output"_a, "files"_a, "least"_a,
+               "song_gap"_a);
 }
 
 }  // namespace detmetrics::python

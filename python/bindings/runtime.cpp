@@ -1,36 +1,11 @@
-#include <pybind11/numpy.h>
-
-#include "bindings.hpp"
+#include "callbacks.hpp"
 #include "detmetrics/io/inputs.hpp"
-#include "detmetrics/runtime/run.hpp"
+#include "runtime/run/task.hpp"
 
 namespace detmetrics::python {
 namespace {
 
 namespace rt = runtime;
-
-template <class Number>
-using Contiguous = py::array_t<Number, py::array::c_style | py::array::forcecast>;
-
-/// Holds a Python object for C++, which may let go of it on any thread.
-std::shared_ptr<const py::object> held(py::object object) {
-    return {new py::object(std::move(object)), [](const py::object* gone) {
-                const py::gil_scoped_acquire gil;
-                delete gone;
-            }};
-}
-
-/// Calls Python from any thread. Its detmetrics.Error is an Error in C++ too.
-template <class Body>
-auto in_python(const Body& body) {
-    const py::gil_scoped_acquire gil;
-    try {
-        return body();
-    } catch (const py::error_already_set& error) {
-        if (!error.matches(py::module_::import("detmetrics._core").attr("Error"))) throw;
-        throw Error(py::str(error.value()).attr("encode")("utf-8", "replace").cast<std::string>());
-    }
-}
 
 /// Any function from a list of arrays to a dict of arrays. Float arrays cross without a copy.
 class PythonBackend final : public rt::Backend {
@@ -76,51 +51,10 @@ rt::Picture as_picture(const Contiguous<std::uint8_t>& pixels) {
             held(pixels)};
 }
 
-rt::ReadPicture reading_with(const py::function& read) {
-    return [&read](const std::filesystem::path& path) {
-        return in_python([&] { return as_picture(read(path)); });
+rt::ReadPicture reading_with(const py::function& function) {
+    return [read = held(function)](const std::filesystem::path& path) {
+        return in_python([&] { return as_picture((*read)(path)); });
     };
-}
-
-rt::RunOptions reporting_to(const py::function& progress, const py::function& note, bool restart,
-                            unsigned threads) {
-    return {.restart = restart,
-            .threads = threads,
-            .progress = [&](std::size_t done) { in_python([&] { progress(done); }); },
-            .note = [&](const std::string& fact) { in_python([&] { note(to_str(fact)); }); }};
-}
-
-/// Frames are pickled on their way from a cluster's workers.
-using DetectionState =
-    std::tuple<std::array<double, 4>, float, Index, std::vector<std::array<std::int64_t, 2>>>;
-using FrameState = std::tuple<int, int, std::vector<DetectionState>, std::string, std::size_t, bool,
-                              std::array<double, 4>>;
-
-FrameState state_of(const rt::Frame& frame) {
-    std::vector<DetectionState> detections;
-    for (const auto& [box, score, label, mask] : frame.detections) {
-        detections.push_back({{box.x, box.y, box.width, box.height}, score, label, {}});
-        for (const auto& [begin, end] : mask)
-            std::get<3>(detections.back()).push_back({begin, end});
-    }
-    const auto& [decode, preprocess, inference, postprocess] = frame.timing;
-    return {frame.size.width,
-            frame.size.height,
-            detections,
-            frame.failure,
-            frame.tiles,
-            frame.capped,
-            {decode, preprocess, inference, postprocess}};
-}
-
-rt::Frame frame_from(const FrameState& state) {
-    const auto& [width, height, detections, failure, tiles, capped, ms] = state;
-    rt::Frame frame{{width, height}, {}, failure, tiles, capped, {ms[0], ms[1], ms[2], ms[3]}};
-    for (const auto& [box, score, label, mask] : detections) {
-        frame.detections.push_back({{box[0], box[1], box[2], box[3]}, score, label});
-        for (const auto& [begin, end] : mask) frame.detections.back().mask.push_back({begin, end});
-    }
-    return frame;
 }
 
 void bind_runtime_inputs(py::module_& module) {
@@ -159,20 +93,20 @@ void bind_runtime_inputs(py::module_& module) {
         .def_readwrite("only", &rt::Settings::only)
         .def_readwrite("masks", &rt::Settings::masks)
         .def_readwrite("map", &rt::Settings::map);
-    py::class_<rt::PictureFiles>(module, "PictureFiles")
-        .def(py::init(&rt::find_pictures), "inputs"_a)
-        .def_readonly("folder", &rt::PictureFiles::folder)
+    py::class_<rt::Files>(module, "Files")
+        .def_readonly("folder", &rt::Files::folder)
         .def(py::init<std::filesystem::path, std::vector<std::string>>(), "folder"_a, "names"_a)
         .def(
             "names_between",
-            [](const rt::PictureFiles& files, std::size_t first, std::size_t end) {
+            [](const rt::Files& files, std::size_t first, std::size_t end) {
                 py::list names;
                 for (std::size_t i = first; i < std::min(end, files.names.size()); ++i)
                     names.append(py::bytes(files.names[i]));
                 return names;
             },
             "first"_a, "end"_a)
-        .def("__len__", [](const rt::PictureFiles& files) { return files.names.size(); });
+        .def("__len__", [](const rt::Files& files) { return files.names.size(); });
+    module.def("find_pictures", &rt::find_pictures, "inputs"_a);
 }
 
 }  // namespace
@@ -186,12 +120,16 @@ void bind_runtime(py::module_& parent) {
         .def(py::init<std::shared_ptr<rt::Backend>, rt::Settings, const rt::ModelConfig&>(),
              "backend"_a, "settings"_a, "config"_a)
         .def_property_readonly(
-            "batch", [](const rt::Detector& detector) { return *detector.settings().batch; })
-        .def_property_readonly("fingerprint", &rt::fingerprint)
-        .def_property_readonly(
             "warnings", [](const rt::Detector& detector) { return to_strs(detector.warnings()); });
 
-    py::class_<rt::Frame>(module, "Frame").def(py::pickle(&state_of, &frame_from));
+    py::class_<rt::Task>(module, "Task")
+        .def(py::init([](rt::Detector& detector, const py::function& read, unsigned threads) {
+                 return rt::picture_task(detector, reading_with(read), threads);
+             }),
+             "detector"_a, "read"_a, "threads"_a, py::keep_alive<1, 2>())
+        .def_readonly("noun", &rt::Task::noun)
+        .def_readonly("batch", &rt::Task::batch)
+        .def_property_readonly("fingerprint", &rt::fingerprint);
 
     py::class_<rt::Summary>(module, "Summary")
         .def_readonly("pictures", &rt::Summary::pictures)
@@ -199,6 +137,14 @@ void bind_runtime(py::module_& parent) {
         .def_readonly("tiled", &rt::Summary::tiled)
         .def_readonly("resumed", &rt::Summary::resumed)
         .def_readonly("detections", &rt::Summary::detections)
+        .def_readonly("seconds", &rt::Summary::seconds)
+        .def_property_readonly("failures",
+                               [](const rt::Summary& summary) {
+                                   py::dict failures;
+                                   for (const auto& [file, reason] : summary.failures)
+                                       failures[to_str(file)] = to_str(reason);
+                                   return failures;
+                               })
         .def_readonly("latency_ms", &rt::Summary::latency_ms)
         .def_property_readonly("warnings",
                                [](const rt::Summary& summary) { return to_strs(summary.warnings); })
@@ -207,46 +153,45 @@ void bind_runtime(py::module_& parent) {
     module.def(
         "check_against",
         [](const Path& truth, const io::InputOptions& inputs, const rt::Detector& detector,
-           const rt::PictureFiles& files, bool class_agnostic, bool filtered) {
+           const rt::Files& files, bool class_agnostic, bool filtered) {
             return to_strs(rt::check_against(io::read_truth(truth, inputs), detector, files,
                                              class_agnostic, filtered));
         },
         "truth"_a, "inputs"_a, "detector"_a, "files"_a, "class_agnostic"_a, "filtered"_a);
 
     module.def(
-        "run",
-        [](rt::Detector& detector, const rt::PictureFiles& files, const py::function& read,
-           const Path& output, bool restart, unsigned threads, const py::function& progress,
-           const py::function& note) {
-            const py::gil_scoped_release released;
-            return rt::run(detector, files, reading_with(read), output,
-                           reporting_to(progress, note, restart, threads));
-        },
-        "detector"_a, "files"_a, "read"_a, "output"_a, "restart"_a, "threads"_a, "progress"_a,
-        "note"_a);
-
-    module.def(
         "detect_files",
-        [](rt::Detector& detector, const rt::PictureFiles& files, const py::function& read,
-           unsigned threads) {
-            const py::gil_scoped_release released;
-            return rt::detect_files(detector, files, reading_with(read), threads);
+        [](const rt::Task& task, const rt::Files& files) {
+            std::vector<std::string> entries;
+            for (const rt::NextEntries next = task.start(files);
+                 entries.size() < files.names.size();) {
+                for (const rt::Entry& entry : next(entries.size()))
+                    entries.push_back(entry.encoded());
+            }
+            return entries;
         },
-        "detector"_a, "files"_a, "read"_a, "threads"_a);
+        "task"_a, "files"_a, py::call_guard<py::gil_scoped_release>());
 
     module.def(
-        "record",
-        [](const rt::Detector& detector, const rt::PictureFiles& files, const py::function& frames,
-           const Path& output, bool restart, unsigned threads, const py::function& progress,
+        "run",
+        [](const rt::Task& task, const rt::Files& files, const std::optional<py::function>& remote,
+           const Path& output, bool restart, const py::function& progress,
            const py::function& note) {
-            const auto next = [&](std::size_t first) {
-                return frames(first).cast<std::vector<rt::Frame>>();
+            const auto fetch = [&](std::size_t first) {
+                const py::gil_scoped_acquire gil;
+                std::vector<rt::Entry> entries;
+                for (const py::handle text : (*remote)(first))
+                    entries.push_back(rt::Entry::decoded(text.cast<std::string_view>()));
+                return entries;
             };
-            return rt::record(detector, files, next, output,
-                              reporting_to(progress, note, restart, threads));
+            const py::gil_scoped_release released;
+            return rt::record(
+                task, files, remote ? fetch : task.start(files), output,
+                {.restart = restart,
+                 .progress = [&](std::size_t done) { in_python([&] { progress(done); }); },
+                 .note = [&](const std::string& fact) { in_python([&] { note(to_str(fact)); }); }});
         },
-        "detector"_a, "files"_a, "frames"_a, "output"_a, "restart"_a, "threads"_a, "progress"_a,
-        "note"_a);
+        "task"_a, "files"_a, "remote"_a, "output"_a, "restart"_a, "progress"_a, "note"_a);
 }
 
 }  // namespace detmetrics::python

@@ -5,16 +5,18 @@ from __future__ import annotations
 import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Unpack
 
 from detmetrics import _core
-from detmetrics._core import Error, listener
-from detmetrics.cli.output import check_destinations, complain
+from detmetrics._core import Error, listener, runtime
 from detmetrics.files import evaluate
+from detmetrics.media.extra import require
+from detmetrics.media.recordings import read_blocks
 from detmetrics.options import FileOptions, StrPath, native_options
 from detmetrics.result import Result
-from detmetrics.runtime.extra import require
+from detmetrics.runtime import steps
 from detmetrics.runtime.models import ModelSpec
 
 if TYPE_CHECKING:
@@ -43,6 +45,8 @@ class SoundRun:
     recordings: int
     seconds: float
     detections: int
+    resumed: int
+    """The recordings that an interrupted run had already finished."""
     failures: dict[str, str]
     """The reason, by recording."""
     result: Result | None
@@ -100,8 +104,6 @@ def clips(
     threads: int = 0,
 ) -> Iterator[Clip]:
     """The clips of a recording, just as `run` shows them to a model. See there for the options."""
-    from detmetrics.runtime.recordings import read_blocks
-
     settings, palette = _front_end(front_end, overlap, spectrogram)
     stream = listener.Spectrogram(settings, threads)
 
@@ -119,31 +121,15 @@ def clips(
     yield from ready()
 
 
-def _listen(
-    hearer: listener.Listener, folder: Path, names: Sequence[Path], quiet: bool
-) -> dict[str, str]:
-    """Returns the failures."""
-    from detmetrics.runtime.recordings import read_blocks
-
+def _task(
+    spec: ModelSpec, front_end: tuple[Any, ...] | None, merging: tuple[float | None, float | None]
+) -> runtime.Task:
     for package in ("soundfile", "soxr"):  # Their absence is no fault of a recording.
         require(package)
-    failures = {}
-    with require("tqdm").tqdm(names, unit=" recordings", leave=False, disable=quiet or None) as bar:
-        for name in bar:
-            hearer.begin(name)
-            try:
-                for block in read_blocks(folder / name, hearer.rate):
-                    hearer.hear(block)
-                hearer.end()
-            except Error as error:
-                failures[str(name)] = str(error)
-                hearer.fail(str(error))
-                if len(failures) == len(names):
-                    raise Error(f"every recording failed. {name}: {error}") from None
-                if not quiet:
-                    bar.clear()
-                    complain("warning", f"{name}: {error}")
-    return failures
+    if front_end is None:
+        return listener.Listener(spec.backend(), *merging).task(read_blocks)
+    settings = _front_end(*front_end)
+    return listener.Listener(spec.detector(), *settings, spec.threads).task(read_blocks)
 
 
 def run(
@@ -162,10 +148,13 @@ def run(
     only: str | int | Sequence[str | int] | None = None,
     batch: int | None = None,
     model_config: StrPath | Mapping[str, Any] | None = None,
+    model_id: str = "",
+    client: Any = None,
+    restart: bool = False,
     quiet: bool = False,
     **options: Unpack[FileOptions],
 ) -> SoundRun:
-    """Runs a model on recordings, saves what it hears, and scores that if there is a truth.
+    """Runs a model on recordings, saves its detections, and scores them if there is a truth.
 
     The arguments that are not listed are those of `detmetrics.run`.
 
@@ -181,14 +170,10 @@ def run(
     Raises:
         Error: The model, the input or an option is bad, or the device is missing.
     """
-    sources = [inputs] if isinstance(inputs, str | os.PathLike) else list(inputs)
-    folder, names = listener.find_recordings(sources)
-    read = [model, truth, model_config, *map(options.get, ("classes", "conditions", "uem"))]
-    check_destinations(
-        [os.fspath(each) for each in (output, songs) if each is not None],
-        [os.fspath(each) for each in read if isinstance(each, str | os.PathLike)]
-        + [os.fspath(folder / name) for name in names],
-    )
+    sources = steps.listed(inputs)
+    files = listener.find_recordings(sources)
+    recordings = [files.folder / os.fsdecode(name) for name in files.names_between(0, len(files))]
+    steps.protect([output, songs], [model, truth, model_config, *recordings], options)
     scoring, _ = native_options(options)
     threshold = _fixed_threshold(options.get("score"))
     if truth is not None:
@@ -196,38 +181,31 @@ def run(
     elif threshold is None and options.get("score") is not None:
         raise Error(f"the score rule {options['score']} needs a truth. Give a number")
 
-    kept = [only] if isinstance(only, str | int) else only or []
-    if front_end is not None:
-        front = _front_end(front_end, overlap, spectrogram)
-        settings = {
-            "tile": 0,
-            "min_score": min_score,
-            "nms_iou": _CLIP_NMS_IOU if nms_iou is None else nms_iou,
-            "batch": batch,
-            "only": [str(name) for name in kept],
-            "map": scoring.map,
-        }
-        classes, threads = options.get("classes"), scoring.threads
-        spec = ModelSpec(model, device, threads, "", model_config, classes, False, settings)
-        hearer = listener.Listener(spec.open(), *front, threads)
-    else:
-        least = threshold if min_score is None else min_score
-        hearer = _whole_pipeline(model, device, scoring, least)
-        if kept or any(v is not None for v in (spectrogram, overlap, nms_iou, batch, model_config)):
+    settings = {
+        "tile": 0,
+        "min_score": min_score,
+        "nms_iou": _CLIP_NMS_IOU if nms_iou is None else nms_iou,
+        "batch": batch,
+        "only": [str(name) for name in steps.listed(only)],
+        "map": scoring.map,
+    }
+    described = model_id, model_config, options.get("classes"), False, settings
+    spec = ModelSpec(model, device, scoring.threads, *described, client is not None)
+    front = None if front_end is None else (front_end, overlap, spectrogram)
+    merging = threshold if min_score is None else min_score, options.get("song_gap")
+    tasks = _task(spec, front, merging), partial(_task, spec.for_workers(), front, merging)
+    if front is None:
+        if any(v is not None for v in (only, spectrogram, overlap, nms_iou, batch, model_config)):
             raise Error("this model holds its own front end, so it takes no options for one")
         options["song_gap"] = None  # It has merged already.
 
-    failures = _listen(hearer, folder, names, quiet)
-    _core.write_file(output, hearer.to_json())
-    try:
-        result = None if truth is None else evaluate(truth, output, **options)
-    except Error as error:
-        saved = f"The detections are saved: score {output} with 'detmetrics evaluate'"
-        raise Error(f"{error}\n{saved}") from None
+    done, *_ = steps.execute(*tasks, files, output, [], client, restart, quiet)
+    result = steps.score(truth, output, options)
     if songs is not None:
-        threshold = threshold if result is None else result.score
-        _core.write_file(songs, hearer.songs_csv(threshold or 0, options.get("song_gap")))
-    return SoundRun(Path(output), len(names), *hearer.totals(), failures, result)
+        least = (threshold if result is None else result.score) or 0
+        _core.write_file(songs, listener.songs_csv(output, files, least, options.get("song_gap")))
+    counts = done.pictures, done.seconds, done.detections, done.resumed
+    return SoundRun(Path(output), *counts, done.failures, result)
 
 
 def _fixed_threshold(score: float | str | None) -> float | None:
@@ -249,14 +227,3 @@ def _try_truth(truth: StrPath, options: FileOptions) -> None:
         columns=options.get("columns"),
         uem=options.get("uem"),
     )
-
-
-def _whole_pipeline(
-    model: object, device: str | None, scoring: _core.Options, min_score: float | None
-) -> listener.Listener:
-    from detmetrics.runtime.onnx_backend import open_onnx
-
-    if not isinstance(model, str | os.PathLike):
-        raise Error(f"state the model's front_end: {', '.join(listener.FRONT_ENDS)}")
-    backend = open_onnx(os.fspath(model), device or "cpu", scoring.threads)
-    return listener.Listener(backend, min_score, scoring.sound.song_gap)

@@ -7,6 +7,7 @@ import signal
 import numpy as np
 import pytest
 from distributed import Client, LocalCluster, WorkerPlugin
+from test_sound_runs import BOX_MODEL, save_model, whistle
 
 import detmetrics as dm
 from painted import detect, end_to_end, mask_r_cnn, paint, save_onnx, table
@@ -98,6 +99,17 @@ def test_the_command_takes_an_address_and_relative_paths(client, frames, cli, mo
     done = cli(*words, "gpu.json", "--device", "cuda")
     assert done.code == 2
     assert "the device cuda cannot be used" in done.err
+
+
+def test_recordings_are_shared_out_too(client, cli, tmp_path):
+    for number in range(3):
+        whistle(tmp_path / f"site/{number}.wav", 32_000, 3, [("owl", 1, 1.5 + number / 2)])
+    words = "run", save_model(tmp_path / "m.onnx", BOX_MODEL), tmp_path / "site", "--front-end"
+    cli(*words, "log-floor", "--output", tmp_path / "alone.json")
+    address = client.scheduler.address
+    cli(*words, "log-floor", "--output", tmp_path / "spread.json", "--scheduler", address)
+    assert (tmp_path / "spread.json").read_text() == (tmp_path / "alone.json").read_text()
+    assert len(json.loads((tmp_path / "alone.json").read_text())["detections"]) == 3
 
 
 @pytest.mark.parametrize("kind", ["voc", "yolo"])

@@ -14,7 +14,8 @@ from PIL import Image
 from pycocotools.coco import COCO
 
 import detmetrics as dm
-from detmetrics.runtime import pictures, run
+from detmetrics.media import pictures
+from detmetrics.runtime import run
 from painted import assert_same_rows, boxes_in, detect, end_to_end, paint, save_onnx, table
 
 MODEL = {"model_config": {"size": 64, "classes": ["bird"]}, "model_id": "weights 1"}
@@ -102,9 +103,10 @@ def test_an_unreadable_picture_is_failed_and_not_empty(frames, write):
     assert "3 pictures failed" in done.warnings[0]
 
 
-def test_an_answer_of_nan_is_a_failure(frames):
-    coco = detect(lambda _: np.full((1, 5, 84), np.nan), frames, **MODEL)
-    assert {each["failure"] for each in coco["images"]} == {"the model's output holds NaN"}
+def test_a_run_in_which_every_picture_fails_is_an_error(frames):
+    with pytest.raises(dm.Error, match=r"every picture failed.*output holds NaN"):
+        detect(lambda _: np.full((1, 5, 84), np.nan), frames, **MODEL)
+    assert list(frames.parent.iterdir()) == [frames]
 
 
 def test_batches_fill_up_across_pictures_and_tiles(frames):

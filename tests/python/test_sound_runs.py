@@ -10,6 +10,7 @@ from onnx import parser
 
 import detmetrics as dm
 from detmetrics import sound
+from detmetrics.media.recordings import read_blocks
 
 HEADER = "Filename,Start Time (s),End Time (s),Low Freq (Hz),High Freq (Hz),Species eBird Code\n"
 PITCH = {"owl": 1000, "wren": 6000}
@@ -163,6 +164,25 @@ def test_a_damaged_recording_counts_as_missed(model, site, tmp_path):
     with pytest.raises(dm.Error, match="every recording failed"):
         sound.run(model, folder / "deep", tmp_path / "nothing.json", **options)
     assert not (tmp_path / "nothing.json").exists()
+
+
+def test_an_interrupted_run_on_recordings_resumes(model, site, tmp_path, monkeypatch):
+    how = {"front_end": "pcen", "quiet": True}
+    whole = sound.run(model, site[0], tmp_path / "whole.json", **how)
+
+    def up_to_the_flac(path, rate):
+        if path.suffix == ".flac":
+            raise KeyboardInterrupt
+        return read_blocks(path, rate)
+
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):  # noqa: PT012
+        patch.setattr(sound, "read_blocks", up_to_the_flac)
+        sound.run(model, site[0], tmp_path / "found.json", **how)
+    with pytest.raises(dm.Error, match='was "pcen" and is now "log-floor"'):
+        sound.run(model, site[0], tmp_path / "found.json", front_end="log-floor")
+    done = sound.run(model, site[0], tmp_path / "found.json", **how)
+    assert (done.resumed, done.seconds) == (1, whole.seconds)
+    assert done.output.read_text() == whole.output.read_text()
 
 
 def test_the_front_end_is_never_guessed_and_no_input_is_overwritten(model, site, tmp_path):

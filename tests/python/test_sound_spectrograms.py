@@ -10,7 +10,7 @@ from scipy import signal
 
 import detmetrics as dm
 from detmetrics import sound
-from detmetrics.runtime import recordings
+from detmetrics.media import recordings
 
 RATE = 32_000
 

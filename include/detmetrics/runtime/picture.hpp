@@ -1,12 +1,10 @@
-// Decoded pictures, and the files that they come from. Decoding is left to the caller's library.
+// Decoded pictures. Decoding is left to the caller's library.
 #pragma once
 
 #include <cstdint>
 #include <filesystem>
 #include <functional>
 #include <memory>
-#include <string>
-#include <vector>
 
 namespace detmetrics::runtime {
 
@@ -23,14 +21,5 @@ Picture upright(const Picture& stored, int orientation);
 
 /// Decodes a file, or throws Error with the reason. It is called from several threads at once.
 using ReadPicture = std::function<Picture(const std::filesystem::path&)>;
-
-struct PictureFiles {
-    std::filesystem::path folder{};
-    std::vector<std::string> names{};  ///< Relative to `folder`, and sorted.
-};
-
-/// The given files and the pictures under the given folders, named from the deepest folder that
-/// holds them all. Throws Error if there are none.
-PictureFiles find_pictures(const std::vector<std::filesystem::path>& inputs);
 
 }  // namespace detmetrics::runtime

@@ -1,6 +1,6 @@
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
-from typing import Any, Final, overload
+from typing import Any, Final
 
 import numpy as np
 from numpy.typing import NDArray
@@ -38,22 +38,23 @@ class Settings:
     masks: bool
     map: dict[str, str]
 
-class PictureFiles:
+class Files:
     folder: Final[Path]
-    @overload
-    def __init__(self, inputs: Sequence[_Path]) -> None: ...
-    @overload
     def __init__(self, folder: _Path, names: Sequence[bytes]) -> None: ...
     def names_between(self, first: int, end: int) -> list[bytes]: ...
     def __len__(self) -> int: ...
 
-class Frame: ...
-
 class Detector:
-    batch: Final[int]
-    fingerprint: Final[str]
     warnings: Final[list[str]]
     def __init__(self, backend: Backend, settings: Settings, config: ModelConfig) -> None: ...
+
+class Task:
+    noun: Final[str]
+    batch: Final[int]
+    fingerprint: Final[str]
+    def __init__(
+        self, detector: Detector, read: Callable[[Path], NDArray[np.uint8]], threads: int
+    ) -> None: ...
 
 class Summary:
     pictures: Final[int]
@@ -61,6 +62,8 @@ class Summary:
     tiled: Final[int]
     resumed: Final[int]
     detections: Final[int]
+    seconds: Final[float]
+    failures: Final[dict[str, str]]
     latency_ms: Final[dict[str, float]]
     warnings: Final[list[str]]
     def to_text(self) -> str: ...
@@ -70,33 +73,18 @@ def check_against(
     truth: _Path,
     inputs: InputOptions,
     detector: Detector,
-    files: PictureFiles,
+    files: Files,
     class_agnostic: bool,
     filtered: bool,
 ) -> list[str]: ...
-def detect_files(
-    detector: Detector,
-    files: PictureFiles,
-    read: Callable[[Path], NDArray[np.uint8]],
-    threads: int,
-) -> list[Frame]: ...
-def record(
-    detector: Detector,
-    files: PictureFiles,
-    frames: Callable[[int], list[Frame]],
-    output: _Path,
-    restart: bool,
-    threads: int,
-    progress: Callable[[int], object],
-    note: Callable[[str], object],
-) -> Summary: ...
+def find_pictures(inputs: Sequence[_Path]) -> Files: ...
+def detect_files(task: Task, files: Files) -> list[str]: ...
 def run(
-    detector: Detector,
-    files: PictureFiles,
-    read: Callable[[Path], NDArray[np.uint8]],
+    task: Task,
+    files: Files,
+    remote: Callable[[int], list[str]] | None,
     output: _Path,
     restart: bool,
-    threads: int,
     progress: Callable[[int], object],
     note: Callable[[str], object],
 ) -> Summary: ...

@@ -1,36 +1,12 @@
 """Where results go: reports to files or stdout, warnings and errors to stderr."""
 
 import sys
-from collections.abc import Callable, Iterable, Mapping
-from pathlib import Path
+from collections.abc import Callable, Mapping
 
 from detmetrics import _core
+from detmetrics.messages import check_destinations, complain
 
-_VISIBLE = {code: f"\\x{code:02x}" for code in (*range(10), *range(11, 32), 127)}
-
-
-def complain(kind: str, message: str) -> None:
-    indented = message.translate(_VISIBLE).replace("\n", "\n" + " " * (len(kind) + 2))
-    print(f"{kind}: {indented}", file=sys.stderr)
-
-
-def check_destinations(outputs: Iterable[str | None], inputs: Iterable[str | None]) -> None:
-    """Refuses, before any work is done, outputs that cannot be written or would destroy a file."""
-    names = [name for name in outputs if name is not None]
-    if names.count("-") > 1:
-        raise _core.Error("only one output can go to stdout")
-    taken = {Path(name).resolve(): "an input" for name in inputs if name}
-    for name in names:
-        if name == "-":
-            continue
-        path = Path(name).resolve()
-        if path in taken:
-            raise _core.Error(f"cannot write {name}: it is also {taken[path]}")
-        if path.is_dir():
-            raise _core.Error(f"cannot write {name}: it is a folder")
-        if not Path(name).parent.is_dir():
-            raise _core.Error(f"cannot write {name}: the folder {Path(name).parent} does not exist")
-        taken[path] = "another output"
+__all__ = ["check_destinations", "complain", "write_reports"]
 
 
 def write_reports(

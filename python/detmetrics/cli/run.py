@@ -1,24 +1,41 @@
 """Run a model on pictures or recordings, save its detections, and score them if there is a truth.
 
-An interrupted run on pictures resumes when the same command is given again.
+An interrupted run resumes when the same command is given again.
 
 examples:
   detmetrics run model.onnx photos/ --output detections.json
   detmetrics run yolo11n.onnx photos/ --output detections.json --truth labels/ --only bird
   detmetrics run hf://owner/repo/model.onnx frames/ --output flock.json --tile 512 --device cuda
-  detmetrics run birdbox.onnx recordings/ --output heard.json --front-end pcen
+  detmetrics run birdbox.onnx recordings/ --output found.json --front-end pcen
 
 exit codes: 0 done, 2 bad input or usage
 """
 
 import argparse
-from typing import Any
 
-from detmetrics import _core, runtime
-from detmetrics.cli import run_sound
+from detmetrics import _core, runtime, sound
 from detmetrics.cli.evaluate import add_result_options, result_destinations, show_result
-from detmetrics.cli.output import check_destinations
 from detmetrics.cli.scoring import add_scoring_options, scoring_options
+from detmetrics.messages import check_destinations
+
+_SHARED = (
+    "truth",
+    "device",
+    "overlap",
+    "min_score",
+    "nms_iou",
+    "only",
+    "batch",
+    "model_config",
+    "restart",
+)
+_FOR_PICTURES = "tile", "masks"
+_FOR_SOUND = "front_end", "spectrogram", "songs"
+
+
+def _settings(text: str) -> dict[str, str]:
+    pairs = [entry.partition("=") for entry in text.split(",")]
+    return {key.strip(): value.strip() for key, _, value in pairs}
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -47,7 +64,22 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--model-config", metavar="FILE", help="JSON with what cannot be read from the model")
     add("--scheduler", metavar="ADDRESS", help="of a Dask cluster, whose workers run the model")
     add("--restart", action="store_true", help="discard an interrupted run instead of resuming")
-    run_sound.configure(parser)
+
+    add = parser.add_argument_group(
+        "running on recordings (--overlap is of a clip, default 0.5; --nms-iou is 0.7 by default)"
+    ).add_argument
+    add(
+        "--front-end",
+        metavar="|".join(_core.listener.FRONT_ENDS),
+        help="the spectrogram that the model was trained on",
+    )
+    add(
+        "--spectrogram",
+        type=_settings,
+        metavar="SETTINGS",
+        help="for plain: rate=8000,clip=2,fft=256,hop=64",
+    )
+    add("--songs", metavar="FILE", help="a CSV of the merged songs, at --score")
     add_scoring_options(parser)
     add_result_options(parser)
 
@@ -61,24 +93,22 @@ def run(arguments: argparse.Namespace) -> int:
         [arguments.output, arguments.songs, *reports],
         [*read, arguments.conditions, arguments.classes, arguments.uem],
     )
-    names = "truth", "device", "overlap", "min_score", "nms_iou", "only", "batch", "model_config"
-    options = {name: getattr(arguments, name) for name in names} | dict(scoring_options(arguments))
-    done = (run_sound.run if run_sound.wanted(arguments) else _run_on_pictures)(arguments, options)
+    given = {
+        name: value
+        for name, value in vars(arguments).items()
+        if value is not None and value is not False
+    }
+    on_sound = given.keys() & _FOR_SOUND or _core.listener.holds_only_recordings(
+        arguments.inputs[0]
+    )
+    if on_sound and (idle := given.keys() & _FOR_PICTURES):
+        raise _core.Error(f"--{min(idle).replace('_', '-')} is for pictures, not recordings")
+    options = {name: given[name] for name in given.keys() & {*_SHARED, *_FOR_PICTURES, *_FOR_SOUND}}
+    options |= dict(scoring_options(arguments), client=arguments.scheduler)
+    paths = arguments.model, arguments.inputs, arguments.output
+    done = sound.run(*paths, **options) if on_sound else runtime.run(*paths, **options)
     if "-" not in reports:
         print(done.summary, end="" if done.result is None else "\n")
     if done.result is not None:
         show_result(done.result, arguments)
     return 0
-
-
-def _run_on_pictures(arguments: argparse.Namespace, options: dict[str, Any]) -> runtime.Run:
-    return runtime.run(
-        arguments.model,
-        arguments.inputs,
-        arguments.output,
-        tile=arguments.tile,
-        masks=arguments.masks,
-        client=arguments.scheduler,
-        restart=arguments.restart,
-        **options,
-    )

@@ -14,10 +14,10 @@ from PIL import Image, ImageDraw
 
 from detmetrics import _core
 from detmetrics._core.diagnosis import in_pixels
+from detmetrics.media.pictures import mosaics_allowed, read_picture
 from detmetrics.options import StrPath
 from detmetrics.plots.style import ORANGE
 from detmetrics.result import Result
-from detmetrics.runtime.pictures import mosaics_allowed, read_picture
 
 _SIDE = 240
 _LEAST_VIEW = 64

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from detmetrics._core import Error
-from detmetrics.runtime.extra import require
+from detmetrics.media.extra import require
 
 SCHEME = "hf://"
 WEIGHT_SUFFIXES = (".data", "_data")

@@ -3,12 +3,15 @@
 import json
 import os
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
 from detmetrics._core import Error, runtime
 from detmetrics.options import StrPath
+from detmetrics.runtime import hub
+from detmetrics.runtime.callables import open_callable
+from detmetrics.runtime.onnx_backend import open_onnx
 
 
 @dataclass(frozen=True)
@@ -24,19 +27,29 @@ class ModelSpec:
     has_truth: bool = False
     settings: Mapping[str, object] = field(default_factory=dict)
     """Fields of `runtime.Settings`. None means the default."""
+    stand_in: bool = False
+    """It only describes a run on other machines, so it needs no GPU here."""
 
-    def open(self, *, stand_in: bool = False) -> runtime.Detector:
-        """A stand-in only describes a run on other machines, so it needs no GPU here."""
+    def for_workers(self) -> "ModelSpec":
+        paths: dict[str, Any] = {
+            name: Path(value).absolute()
+            for name in ("model", "model_config", "classes")
+            if isinstance(value := getattr(self, name), str | os.PathLike)
+            and not os.fspath(value).startswith(hub.SCHEME)
+        }
+        return replace(self, stand_in=False, **paths)
+
+    def detector(self) -> runtime.Detector:
         settings, config = self._settings(), self._config()
-        backend = self._backend(None if stand_in else self.device)
-        if stand_in and self.device is not None:
+        return runtime.Detector(self.backend(), settings, config)
+
+    def backend(self) -> runtime.Backend:
+        backend = self._open(None if self.stand_in else self.device)
+        if self.stand_in and self.device is not None:
             backend.stand_in_for(self.device.partition(":")[0])
-        return runtime.Detector(backend, settings, config)
+        return backend
 
-    def _backend(self, device: str | None) -> runtime.Backend:
-        from detmetrics.runtime.callables import open_callable
-        from detmetrics.runtime.onnx_backend import open_onnx
-
+    def _open(self, device: str | None) -> runtime.Backend:
         if isinstance(self.model, str | os.PathLike):
             return open_onnx(os.fspath(self.model), device or "cpu", self.threads)
         if callable(self.model):

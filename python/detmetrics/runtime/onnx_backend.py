@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 
 from detmetrics import _core
 from detmetrics._core import Error, runtime
+from detmetrics.media.extra import require
 from detmetrics.runtime import hub
-from detmetrics.runtime.extra import require
 
 PROVIDERS = {
     "cpu": ["CPUExecutionProvider"],

@@ -1,6 +1,5 @@
 """From a model and pictures to a file of detections, and to scores."""
 
-import os
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
@@ -8,11 +7,10 @@ from pathlib import Path
 from typing import Any, Unpack
 
 from detmetrics._core import Error, runtime
-from detmetrics.cli.output import check_destinations, complain
-from detmetrics.files import evaluate
+from detmetrics.media import pictures
 from detmetrics.options import FileOptions, StrPath, native_options
 from detmetrics.result import Result
-from detmetrics.runtime.extra import require
+from detmetrics.runtime import steps
 from detmetrics.runtime.models import ModelSpec
 
 
@@ -43,13 +41,8 @@ def _is_given(value: object) -> bool:
     return value is not None and not (isinstance(value, bool | dict | list) and not value)
 
 
-def _score(truth: StrPath, output: StrPath, options: FileOptions) -> Result:
-    try:
-        return evaluate(truth, output, **options)
-    except Error as error:
-        raise Error(
-            f"{error}\nThe detections are saved: score {output} with 'detmetrics evaluate'"
-        ) from None
+def _task(spec: ModelSpec, detector: runtime.Detector | None = None) -> runtime.Task:
+    return runtime.Task(detector or spec.detector(), pictures.read_picture, spec.threads)
 
 
 def run(
@@ -100,16 +93,9 @@ def run(
     Raises:
         Error: The model, the input or an option is bad, or the device is missing.
     """
-    from detmetrics.runtime.pictures import mosaics_allowed, read_picture
-    from detmetrics.runtime.shards import shards
-
-    sources = [inputs] if isinstance(inputs, str | os.PathLike) else list(inputs)
-    read = [model, truth, model_config, options.get("classes"), options.get("conditions"), *sources]
-    check_destinations(
-        [os.fspath(output)],
-        [os.fspath(each) for each in read if isinstance(each, str | os.PathLike)],
-    )
-    files = runtime.PictureFiles(sources)
+    sources = steps.listed(inputs)
+    steps.protect([output], [model, truth, model_config, *sources], options)
+    files = runtime.find_pictures(sources)
     if truth is not None and len(sources) == 1 and Path(sources[0]).is_dir():
         options["images"] = options.get("images") or sources[0]
     scoring, reading = native_options(options)
@@ -120,14 +106,13 @@ def run(
     ]
     if truth is None and idle:
         raise Error(f"the option {idle[0]} is for scoring, which needs a truth")
-    names = [only] if isinstance(only, str | int) else only or []
     settings = {
         "tile": tile,
         "overlap": overlap,
         "min_score": min_score,
         "nms_iou": nms_iou,
         "batch": batch,
-        "only": [str(name) for name in names],
+        "only": [str(name) for name in steps.listed(only)],
         "masks": masks or reading.shape == "mask",
         "map": scoring.map,
     }
@@ -140,36 +125,16 @@ def run(
         options.get("classes"),
         truth is not None,
         settings,
+        client is not None,
     )
-    tqdm = require("tqdm").tqdm
-    detector = spec.open(stand_in=client is not None)
+    detector = spec.detector()
     advice = detector.warnings
     if truth is not None:
         advice += runtime.check_against(
             truth, reading, detector, files, scoring.class_agnostic, bool(scoring.where)
         )
-
-    said: dict[str, list[str]] = {"note": [], "warning": []}
-    bar = tqdm(total=len(files), unit=" pictures", leave=False, disable=quiet or None)
-
-    def say(kind: str, *messages: str) -> None:
-        said[kind] += messages
-        for message in () if quiet else messages:
-            bar.clear()
-            complain(kind, message)
-
-    def advance(done: int) -> None:
-        bar.update(done - bar.n)
-
-    how = output, restart, scoring.threads, advance, partial(say, "note")
-    with bar, mosaics_allowed():
-        say("warning", *advice)
-        if client is None:
-            summary = runtime.run(detector, files, read_picture, *how)
-        else:
-            with shards(client, spec, detector, files) as frames:
-                summary = runtime.record(detector, files, frames, *how)
-    say("warning", *summary.warnings)
+    tasks = _task(spec, detector), partial(_task, spec.for_workers())
+    summary, notes, warnings = steps.execute(*tasks, files, output, advice, client, restart, quiet)
     return Run(
         Path(output),
         summary.pictures,
@@ -178,8 +143,8 @@ def run(
         summary.tiled,
         summary.resumed,
         summary.latency_ms,
-        said["note"],
-        said["warning"],
-        None if truth is None else _score(truth, output, options),
+        notes,
+        warnings,
+        steps.score(truth, output, options),
         summary.to_text(),
     )

@@ -1,10 +1,10 @@
 """A run spread over a Dask cluster: workers detect shards, and the client records them in order.
 
-Only the client writes, and a shard gives the same frames on any worker, so Dask can repeat the
+Only the client writes, and a shard gives the same entries on any worker, so Dask can repeat the
 shards of a worker that dies.
 """
 
-import dataclasses
+import copy
 import itertools
 import os
 import threading
@@ -16,77 +16,70 @@ from pathlib import Path
 from typing import Any
 
 from detmetrics._core import Error, runtime
-from detmetrics.runtime import hub
-from detmetrics.runtime.models import ModelSpec
-from detmetrics.runtime.pictures import mosaics_allowed, read_picture
+from detmetrics.cluster import connect
+from detmetrics.media.pictures import mosaics_allowed
 
 SHARD = 16
-"""Pictures in a shard, before it is rounded up to whole batches."""
+"""Pictures in a shard, before it is rounded up to whole batches. A recording is a shard."""
 SHARDS_AHEAD = 1024
 """Enough to keep hundreds of workers busy, and few enough to keep the client's memory flat."""
 
 _turn = threading.Lock()
-_opened: dict[str, runtime.Detector] = {}
+_opened: dict[str, runtime.Task] = {}
 
 
 def _detect(
-    key: str, spec: ModelSpec, fingerprint: str, folder: Path, names: list[bytes]
-) -> list[runtime.Frame]:
+    key: str,
+    open_task: Callable[[], runtime.Task],
+    fingerprint: str,
+    folder: Path,
+    names: list[bytes],
+) -> list[str]:
     """A worker keeps one model open, and its threads take turns with it."""
     if not folder.is_dir():
-        raise Error(f"a worker cannot see {folder}. The pictures must be on a shared file system")
+        raise Error(f"a worker cannot see {folder}. The inputs must be on a shared file system")
     with _turn, mosaics_allowed():
         if key not in _opened:
             _opened.clear()
-            _opened[key] = spec.open()
+            _opened[key] = open_task()
         if _opened[key].fingerprint != fingerprint:
             raise Error("a worker has another model at that path, or another version of detmetrics")
-        files = runtime.PictureFiles(folder, names)
-        return runtime.detect_files(_opened[key], files, read_picture, spec.threads)
-
-
-def _from_any_folder(spec: ModelSpec) -> ModelSpec:
-    paths: dict[str, Any] = {
-        name: Path(value).absolute()
-        for name in ("model", "model_config", "classes")
-        if isinstance(value := getattr(spec, name), str | os.PathLike)
-        and not os.fspath(value).startswith(hub.SCHEME)
-    }
-    return dataclasses.replace(spec, **paths)
+        return runtime.detect_files(_opened[key], runtime.Files(folder, names))
 
 
 @contextmanager
 def shards(
-    client_or_address: Any, spec: ModelSpec, detector: runtime.Detector, files: runtime.PictureFiles
-) -> Iterator[Callable[[int], list[runtime.Frame]]]:
-    """Yields the function from which `runtime.record` takes each shard's frames."""
-    from detmetrics.cluster import connect
-
-    key, size = uuid.uuid4().hex, SHARD + -SHARD % detector.batch
+    client_or_address: Any,
+    open_task: Callable[[], runtime.Task],
+    task: runtime.Task,
+    files: runtime.Files,
+) -> Iterator[Callable[[int], list[str]]]:
+    """Yields the function from which `runtime.run` takes each shard's entries."""
+    key, size = uuid.uuid4().hex, SHARD + -SHARD % task.batch if task.noun == "picture" else 1
     pending: deque[Any] = deque()
     with connect(client_or_address) as client:
         from distributed import KilledWorker
 
         # As a task's result, a model's weights are sent once, and outlive any worker.
-        shared = client.submit(dataclasses.replace, _from_any_folder(spec), pure=False)
-        common = key, shared, detector.fingerprint, files.folder
+        shared = client.submit(copy.copy, open_task, pure=False)
+        common = key, shared, task.fingerprint, files.folder
 
-        def frames(first: int) -> list[runtime.Frame]:
+        def entries(first: int) -> list[str]:
             starts = range(first + size * len(pending), len(files), size)
             for start in itertools.islice(starts, SHARDS_AHEAD - len(pending)):
                 names = files.names_between(start, start + size)
                 pending.append(client.submit(_detect, *common, names, pure=False, priority=-start))
             try:
-                found: list[runtime.Frame] = pending.popleft().result()
+                found: list[str] = pending.popleft().result()
             except KilledWorker:
                 name = os.fsdecode(files.names_between(first, first + 1)[0])
                 raise Error(
-                    f"every worker that took the pictures from {name} on died, perhaps for lack of "
+                    f"every worker that took the files from {name} on died, perhaps for lack of "
                     "memory. The same command resumes the run"
                 ) from None
             return found
 
         try:
-            yield frames
+            yield entries
         finally:
             client.cancel([shared, *pending])

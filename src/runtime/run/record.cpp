@@ -1,125 +1,73 @@
 #include "runtime/run/record.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <fstream>
-#include <iterator>
 #include <optional>
 #include <string_view>
 
-#include "detmetrics/geometry/mask.hpp"
 #include "report/json.hpp"
-#include "runtime/model/provenance.hpp"
 #include "runtime/run/latency.hpp"
 
 namespace detmetrics::runtime {
+
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Tallies, file, bytes, detections, classes, tiles,
+                                                capped, first, ms, seconds, failure)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Entry, input, detections, tallies, note)
+
 namespace {
 
 namespace fs = std::filesystem;
 using Json = nlohmann::ordered_json;
 
 constexpr std::string_view journal_format = "detmetrics.journal";
-constexpr int record_version = 1;
+constexpr int journal_version = 2;
 constexpr std::string_view start_again = "Pass --restart to discard it, or choose another output";
 
-/// Part 0, 1 or 2 of a picture's line.
+/// Part 0, 1 or 2 of an entry's line.
 std::string_view line_part(std::string_view line, int part) {
     for (; part > 0; --part) line.remove_prefix(std::min(line.find('\t'), line.size() - 1) + 1);
     return line.substr(0, line.find('\t'));
 }
 
-std::uintmax_t bytes_in(const fs::path& picture) {
+std::uintmax_t bytes_in(const fs::path& file) {
     std::error_code unreadable;
-    const std::uintmax_t bytes = fs::file_size(picture, unreadable);
+    const std::uintmax_t bytes = fs::file_size(file, unreadable);
     return unreadable ? 0 : bytes;
 }
 
-fs::path replaceable(const fs::path& output, const PictureFiles& files) {
-    const fs::path among_pictures =
+fs::path replaceable(const fs::path& output, const Files& files) {
+    const fs::path among_inputs =
         fs::weakly_canonical(output).lexically_relative(fs::weakly_canonical(files.folder));
-    if (std::ranges::count(files.names, among_pictures.generic_string()) > 0)
-        throw Error("cannot write ", output.string(), ": it is one of the pictures");
+    if (std::ranges::count(files.names, among_inputs.generic_string()) > 0)
+        throw Error("cannot write ", output.string(), ": it is also an input");
     if (output.empty() || output == "-" || (fs::exists(output) && !fs::is_regular_file(output)))
         throw Error("cannot write '", output.string(), "': the detections need an ordinary file");
     return output;
 }
 
-std::string coco_annotations(const Frame& frame, std::size_t image, std::size_t before,
-                             const Detector& detector) {
-    const bool points = detector.model().family == Family::heatmap;
-    const auto [width, height] = frame.size;
-    std::string text;
-    const auto out = std::back_inserter(text);
-    for (const auto& [box, score, label, mask] : frame.detections) {
-        fmt::format_to(out, R"({}{{"id":{},"image_id":{},"category_id":{},)",
-                       text.empty() ? "" : ",", ++before, image, label);
-        if (points) {
-            fmt::format_to(out, R"("point":[{:.3f},{:.3f}])", box.centre().x, box.centre().y);
-        } else {
-            fmt::format_to(out, R"("bbox":[{:.2f},{:.2f},{:.2f},{:.2f}],"area":{:.2f},"iscrowd":0)",
-                           box.x, box.y, box.width, box.height, box.width * box.height);
-        }
-        if (detector.settings().masks) {
-            fmt::format_to(out, R"(,"segmentation":{{"size":[{},{}],"counts":{}}})", height, width,
-                           report::one_line(Mask::from_runs(height, width, mask).counts()));
-        }
-        fmt::format_to(out, R"(,"score":{}}})", score);
-    }
-    return text;
-}
-
-Json coco_categories(const Detector& detector, std::size_t seen) {
-    const Model& model = detector.model();
-    const std::vector<Index> all =
-        every_row(std::max({model.classes.size(), model.head.classes, seen}));
-    Json categories = Json::array();
-    for (const Index label : detector.only().empty() ? all : detector.only()) {
-        if (model.classes.empty()) {
-            categories.push_back({{"id", label}});
-        } else if (!model.classes[label].empty()) {
-            categories.push_back({{"id", label}, {"name", model.classes[label]}});
-        }
-    }
-    return categories;
-}
-
 }  // namespace
 
-std::string fingerprint(const Detector& detector) {
-    Json header{{"format", journal_format}, {"version", record_version}};
-    header.update(provenance(detector));
+std::string Entry::encoded() const { return report::one_line(nlohmann::json(*this)); }
+Entry Entry::decoded(std::string_view text) { return nlohmann::json::parse(text).get<Entry>(); }
+
+std::string fingerprint(const Task& task) {
+    Json header{{"format", journal_format}, {"version", journal_version}};
+    header.update(Json::parse(task.provenance));
     header["model"].erase("name");  // A model is the same one under any name.
-    header["model"]["classes"] = detector.model().classes;
+    header["model"]["classes"] = task.classes;
     return report::one_line(header);
 }
 
-/// What the journal keeps of a picture besides its COCO records.
-struct Record::Tally {
-    std::uintmax_t bytes = 0;
-    std::size_t detections = 0;
-    std::size_t classes = 0;  ///< One more than the highest class number.
-    std::size_t tiles = 0;
-    bool capped = false;
-    bool first = false;
-    std::array<float, 4> ms{};
-    std::string failure{};
-
-    NLOHMANN_DEFINE_TYPE_INTRUSIVE(Tally, bytes, detections, classes, tiles, capped, first, ms,
-                                   failure)
-};
-
-Record::Record(const fs::path& output, const Detector& detector, const PictureFiles& files,
-               bool restart)
+Record::Record(const fs::path& output, const Task& task, const Files& files, bool restart)
     : output_(replaceable(output, files)),
-      detector_(detector),
+      task_(task),
       files_(files),
       journal_(output.string() + ".partial") {
     if (!restart) resume();
     summary_.resumed = size();
     if (size() > 0) return;
     journal_.truncate(0);
-    journal_.append(fingerprint(detector_));
+    journal_.append(fingerprint(task_));
 }
 
 Record::~Record() {
@@ -127,10 +75,10 @@ Record::~Record() {
     if (size() == 0) fs::remove(journal_.path(), ignored);
 }
 
-/// A picture's result can depend on the rest of its batch, so only whole batches are taken up.
+/// Only whole batches are taken up.
 void Record::resume() {
     std::optional<std::string> header;
-    std::vector<Tally> batch;
+    std::vector<Tallies> batch;
     std::size_t kept = 0;
     journal_.read([&](std::string_view line, std::size_t end) {
         if (!header) {
@@ -139,21 +87,23 @@ void Record::resume() {
         }
         const std::size_t index = size() + batch.size();
         if (index == 0) require_same_run(*header);
-        std::string name;
         try {
-            name = Json::parse(line_part(line, 0)).at("file_name").get<std::string>();
-            batch.push_back(nlohmann::json::parse(line_part(line, 1)).get<Tally>());
+            batch.push_back(nlohmann::json::parse(line_part(line, 1)).get<Tallies>());
+            if (batch.back().file.empty())  // In version 1.
+                batch.back().file = Json::parse(line_part(line, 0)).at("file_name");
         } catch (const Json::exception&) {
             return false;
         }
+        const std::string& name = batch.back().file;
         if (index >= files_.names.size() ||
             report::one_line(name) != report::one_line(files_.names[index]) ||
             batch.back().bytes != bytes_in(files_.folder / files_.names[index])) {
-            throw Error(journal_.path().string(), ": the pictures have changed since this run was ",
-                        "interrupted, at or before ", name, ".\n", start_again);
+            throw Error(journal_.path().string(), ": the ", task_.noun,
+                        "s have changed since this run was ", "interrupted, at or before ", name,
+                        ".\n", start_again);
         }
-        if (std::ssize(batch) < *detector_.settings().batch) return true;
-        for (const Tally& tally : batch) count(tally);
+        if (batch.size() < task_.batch) return true;
+        for (const Tallies& tallies : batch) count(tallies);
         batch.clear();
         kept = end;
         return true;
@@ -163,7 +113,7 @@ void Record::resume() {
 
 void Record::require_same_run(std::string_view header) const {
     const Json then = Json::parse(header, nullptr, false);
-    const Json now = Json::parse(fingerprint(detector_));
+    const Json now = Json::parse(fingerprint(task_));
     const auto refusal = [&](const auto&... reason) {
         return Error(journal_.path().string(), ": cannot resume this run: ", reason..., ".\n",
                      start_again);
@@ -172,14 +122,15 @@ void Record::require_same_run(std::string_view header) const {
         const Json::json_pointer pointer(path);
         return then.contains(pointer) ? then[pointer] : Json();
     };
-    if (earlier("/format") != now["format"] || earlier("/version") != now["version"])
-        throw refusal("it is not in version ", record_version, " of the journal's format");
-    if (detector_.signature().sha256.empty())
+    if (earlier("/format") != now["format"] || earlier("/version") > now["version"])
+        throw refusal("it is not in version ", journal_version, " of the journal's format");
+    if (now["model"]["sha256"].is_null())
         throw refusal("nothing shows that the model is the same, as it has no hash");
     if (earlier("/model/sha256") != now["model"]["sha256"])
         throw refusal("it was made with another model");
-    for (const char* part : {"model", "settings"}) {
-        for (const auto& entry : now[part].items()) {
+    for (const char* part : {"model", "settings", "front_end"}) {
+        const Json fields = now.value(part, Json::object());
+        for (const auto& entry : fields.items()) {
             const Json old = earlier(concat('/', part, '/', entry.key()));
             if (old == entry.value()) continue;
             if (entry.key() == "classes") throw refusal("its classes had other names");
@@ -189,48 +140,52 @@ void Record::require_same_run(std::string_view header) const {
     }
 }
 
-void Record::add(const Frame& frame) {
-    const std::string& name = files_.names[size()];
-    Json image{{"id", size() + 1}, {"file_name", name}};
-    if (frame.size.width > 0)
-        image.update({{"width", frame.size.width}, {"height", frame.size.height}});
-    if (!frame.failure.empty()) image["failure"] = frame.failure;
-    const auto& [decode, preprocess, inference, postprocess] = frame.timing;
-    Tally tally{.bytes = bytes_in(files_.folder / name),
-                .detections = frame.detections.size(),
-                .tiles = frame.tiles,
-                .capped = frame.capped,
-                .first = std::cmp_less(size() - summary_.resumed, *detector_.settings().batch),
-                .ms = {static_cast<float>(decode), static_cast<float>(preprocess),
-                       static_cast<float>(inference), static_cast<float>(postprocess)},
-                .failure = frame.failure};
-    for (const Detection& found : frame.detections)
-        tally.classes = std::max<std::size_t>(tally.classes, found.label + 1);
-    journal_.append(concat(report::one_line(image), '\t', report::one_line(nlohmann::json(tally)),
-                           '\t',
-                           coco_annotations(frame, size() + 1, summary_.detections, detector_)));
-    count(tally);
+void Record::add(Entry entry) {
+    Tallies& tallies = entry.tallies;
+    tallies.file = files_.names[size()];
+    tallies.bytes = bytes_in(files_.folder / tallies.file);
+    tallies.detections = entry.detections.size();
+    tallies.first = summary_.pictures - summary_.resumed < task_.batch;
+    const bool coco = task_.lists[1] == "annotations";  // It numbers its records.
+    const std::size_t image = summary_.pictures + 1;
+    if (coco) entry.input.insert(1, concat(R"("id":)", image, ','));
+    std::string line = concat(entry.input, '\t', report::one_line(nlohmann::json(tallies)), '\t');
+    for (std::size_t id = summary_.detections; std::string& record : entry.detections) {
+        if (coco) record.insert(1, concat(R"("id":)", ++id, R"(,"image_id":)", image, ','));
+        line.append(line.ends_with('\t') ? "" : ",").append(record);
+    }
+    journal_.append(line);
+    count(tallies);
 }
 
-void Record::count(const Tally& tally) {
-    if (tally.failure.empty()) {
-        (tally.first ? first_times_ : times_).push_back(tally.ms);
-    } else if (summary_.failed++ < 3) {
-        failures_.push_back(concat(files_.names[size()], " (", tally.failure, ')'));
+void Record::count(const Tallies& tallies) {
+    if (tallies.failure.empty()) {
+        (tallies.first ? first_times_ : times_).push_back(tallies.ms);
+    } else {
+        summary_.failures.emplace_back(tallies.file, tallies.failure);
     }
     ++summary_.pictures;
-    summary_.detections += tally.detections;
-    summary_.tiled += tally.tiles > 0 ? 1 : 0;
-    capped_ += tally.capped ? 1 : 0;
-    classes_seen_ = std::max(classes_seen_, tally.classes);
+    summary_.failed = summary_.failures.size();
+    summary_.detections += tallies.detections;
+    summary_.seconds += tallies.seconds;
+    summary_.tiled += tallies.tiles > 0 ? 1 : 0;
+    capped_ += tallies.capped ? 1 : 0;
+    classes_seen_ = std::max(classes_seen_, tallies.classes);
 }
 
 Summary Record::finish() {
     summary_.latency_ms = latency_of(times_.empty() ? first_times_ : times_);
+    std::vector<std::string> failures;
+    for (const auto& [file, reason] : summary_.failures)
+        failures.push_back(concat(file, " (", reason, ')'));
+    if (summary_.failed == summary_.pictures) {
+        fs::remove(journal_.path());
+        throw Error("every ", task_.noun, " failed: ", examples(failures, 3));
+    }
     if (summary_.failed > 0) {
-        summary_.warnings.push_back(concat(counted(summary_.failed, "picture"),
-                                           " failed, and the output says so: ", examples(failures_),
-                                           summary_.failed > 3 ? " and others" : ""));
+        summary_.warnings.push_back(
+            concat(counted(summary_.failed, task_.noun),
+                   " failed, and the output says so: ", examples(failures, 3)));
     }
     if (capped_ > 0) {
         summary_.warnings.push_back(
@@ -240,7 +195,7 @@ Summary Record::finish() {
     const fs::path target = fs::weakly_canonical(output_);
     const fs::path draft = target.string() + ".partial.draft";
     try {
-        write_coco(draft);
+        write_output(draft);
         if (fs::exists(target)) fs::permissions(draft, fs::status(target).permissions());
         fs::rename(draft, target);
     } catch (const std::system_error&) {
@@ -254,12 +209,7 @@ Summary Record::finish() {
     return summary_;
 }
 
-void Record::write_coco(const fs::path& path) const {
-    Json info{{"format", "detmetrics.detections"}, {"version", record_version}};
-    info.update(provenance(detector_));
-    info["latency_ms"] = Json::object();
-    for (const auto& [name, value] : summary_.latency_ms) info["latency_ms"][name] = value;
-
+void Record::write_output(const fs::path& path) const {
     std::ofstream out;
     out.exceptions(std::ios::failbit | std::ios::badbit);
     out.open(path, std::ios::binary);
@@ -272,14 +222,13 @@ void Record::write_coco(const fs::path& path) const {
             if (!records.empty()) out << std::exchange(separator, ",\n") << records;
             return true;
         });
-        if (lines != size() + 1)
+        if (lines != summary_.pictures + 1)
             throw Error(journal_.path().string(), " was changed during the run");
         out << "\n]";
     };
-    out << "{\"info\":" << report::one_line(info)
-        << ",\n\"categories\":" << report::one_line(coco_categories(detector_, classes_seen_));
-    copy("images", 0);
-    copy("annotations", 2);
+    out << '{' << task_.members(summary_, classes_seen_);
+    copy(task_.lists[0], 0);
+    copy(task_.lists[1], 2);
     out << "}\n";
     out.close();
 }

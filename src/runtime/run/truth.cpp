@@ -8,7 +8,7 @@
 namespace detmetrics::runtime {
 namespace {
 
-void check_pictures(const io::Annotations& truth, const PictureFiles& files, bool filtered) {
+void check_pictures(const io::Annotations& truth, const Files& files, bool filtered) {
     const Images& images = truth.images;
     if (truth.image_ids && images.file.unused()) {
         throw Error(truth.source,
@@ -64,8 +64,7 @@ void check_numbers(const io::Annotations& truth, const Detector& detector,
 }  // namespace
 
 std::vector<std::string> check_against(const io::Annotations& truth, const Detector& detector,
-                                       const PictureFiles& files, bool class_agnostic,
-                                       bool filtered) {
+                                       const Files& files, bool class_agnostic, bool filtered) {
     check_pictures(truth, files, filtered);
     if (class_agnostic || truth.classes.size() == 0) return {};
     const ClassMap& map = detector.settings().map;

@@ -1,8 +1,10 @@
+// Finds the inputs of a run.
 #include <algorithm>
+#include <map>
 
-#include "detmetrics/core/error.hpp"
-#include "detmetrics/runtime/picture.hpp"
+#include "io/formats/sound/layouts.hpp"
 #include "io/parse/folder.hpp"
+#include "runtime/run/task.hpp"
 
 namespace detmetrics::runtime {
 namespace {
@@ -22,11 +24,10 @@ fs::path common_folder(const fs::path& a, const fs::path& b) {
     return shared;
 }
 
-}  // namespace
-
-PictureFiles find_pictures(const std::vector<fs::path>& inputs) {
-    if (inputs.empty()) throw Error("no pictures were given");
-    PictureFiles files;
+Files find_files(const std::vector<fs::path>& inputs, bool (*wanted)(std::string_view),
+                 std::string_view kind, std::string_view example) {
+    if (inputs.empty()) throw Error("no ", kind, " were given");
+    Files files;
     for (const fs::path& input : inputs) {
         if (!fs::exists(input)) throw Error(input.string(), ": there is no such file or folder");
         const fs::path full = full_path(input);
@@ -38,15 +39,38 @@ PictureFiles find_pictures(const std::vector<fs::path>& inputs) {
         const io::Listing listing = io::list_files(full_path(input));
         const fs::path within = listing.folder.lexically_relative(files.folder);
         for (const std::string& file : listing.files) {
-            if (listing.single_file() || io::is_picture(file))
+            if (listing.single_file() || wanted(file))
                 files.names.push_back(within == "." ? file : (within / file).generic_string());
         }
         if (files.names.size() == before)
-            throw Error(input.string(), ": there are no pictures here, such as .jpg or .png files");
+            throw Error(input.string(), ": there are no ", kind, " here, such as ", example,
+                        " files");
     }
     std::ranges::sort(files.names);
     files.names.erase(std::ranges::unique(files.names).begin(), files.names.end());
     return files;
+}
+
+}  // namespace
+
+Files find_pictures(const std::vector<fs::path>& inputs) {
+    return find_files(inputs, io::is_picture, "pictures", ".jpg or .png");
+}
+
+Files find_recordings(const std::vector<fs::path>& inputs) {
+    Files files = find_files(inputs, io::is_audio, "recordings", ".wav or .flac");
+    std::map<std::string, std::string_view> named;
+    for (const std::string& name : files.names) {
+        const auto [entry, fresh] = named.emplace(io::recording_name(name), name);
+        if (!fresh) throw Error(entry->second, " and ", name, " would be one recording. Give one");
+    }
+    return files;
+}
+
+bool holds_only_recordings(const fs::path& input) {
+    if (!fs::exists(input)) return io::is_audio(input.native());
+    const std::vector<std::string> files = io::list_files(input).files;
+    return std::ranges::any_of(files, io::is_audio) && std::ranges::none_of(files, io::is_picture);
 }
 
 }  // namespace detmetrics::runtime

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from detmetrics._core import Error
-from detmetrics.runtime.extra import require
+from detmetrics.media.extra import require
 
 BLOCK_SECONDS = 30
 
@@ -24,7 +24,9 @@ def read_blocks(path: str | os.PathLike[str], rate: int) -> Iterator[NDArray[np.
             while not last:
                 block = file.read(BLOCK_SECONDS * file.samplerate, "float32", always_2d=True)
                 last, mono = len(block) == 0, reduce(np.add, block.T) / np.float32(file.channels)
-                yield mono if file.samplerate == rate else resampler.resample_chunk(mono, last)
+                samples = mono if file.samplerate == rate else resampler.resample_chunk(mono, last)
+                if len(samples):
+                    yield samples
     except soundfile.LibsndfileError as error:
         raise Error(error.error_string) from None
     except OSError as error:

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from detmetrics._core import Error
-from detmetrics.runtime.extra import require
+from detmetrics.media.extra import require
 
 MOST_PIXELS = 1_000_000_000
 _FORMATS = ["JPEG", "PNG", "TIFF", "BMP", "WEBP", "GIF", "JPEG2000", "PPM", "AVIF"]

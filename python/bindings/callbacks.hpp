@@ -1,0 +1,33 @@
+// Python's functions and arrays, as C++ uses them on any thread.
+#pragma once
+
+#include <pybind11/numpy.h>
+
+#include "bindings.hpp"
+
+namespace detmetrics::python {
+
+template <class Number>
+using Contiguous = py::array_t<Number, py::array::c_style | py::array::forcecast>;
+
+/// Holds a Python object for C++, which may let go of it on any thread.
+inline std::shared_ptr<const py::object> held(py::object object) {
+    return {new py::object(std::move(object)), [](const py::object* gone) {
+                const py::gil_scoped_acquire gil;
+                delete gone;
+            }};
+}
+
+/// Calls Python from any thread. Its detmetrics.Error is an Error in C++ too.
+template <class Body>
+auto in_python(const Body& body) {
+    const py::gil_scoped_acquire gil;
+    try {
+        return body();
+    } catch (const py::error_already_set& error) {
+        if (!error.matches(py::module_::import("detmetrics._core").attr("Error"))) throw;
+        throw Error(py::str(error.value()).attr("encode")("utf-8", "replace").cast<std::string>());
+    }
+}
+
+}  // namespace detmetrics::python
