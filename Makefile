@@ -8,7 +8,7 @@ BUILD_REQUIRES := import tomllib; print(*tomllib.load(open("pyproject.toml", "rb
 INSTALL := "$(BIN)/python" -m pip install --quiet
 BUILD := $(INSTALL) --no-build-isolation --config-settings build-dir=build/python
 
-.PHONY: demo test install clean
+.PHONY: demo test stubs install clean
 
 demo: install
 	@echo "These birds and detections are generated: see examples/birds."
@@ -24,6 +24,9 @@ test: .venv/test-tools
 	$(BUILD) --config-settings cmake.define.DETMETRICS_TESTS=ON ".[all]"
 	"$(BIN)/ctest" --test-dir build/python --output-on-failure
 	"$(BIN)/pytest" --quiet --numprocesses auto
+
+stubs: install
+	"$(BIN)/python" tests/keywords.py > python/detmetrics/keywords.py
 
 .venv/build-tools: pyproject.toml
 	$(PYTHON) -m venv .venv

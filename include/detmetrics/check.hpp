@@ -58,7 +58,8 @@ inline void add_distributions(Audit& audit, const Dataset& data, const Options& 
 
 }  // namespace detail
 
-/// Audits the truths of `data`, and its detections if it has any. `other_split` may be null.
+/// Audits the truths of `data`, and its detections if it has any. `other_split` may be null. The
+/// classes have their final names, as io::join gives them.
 inline Audit check(Dataset data, const Dataset* other_split, const Options& options = {},
                    const CheckOptions& wanted = {}) {
     wanted.anchors.validate();
@@ -72,8 +73,10 @@ inline Audit check(Dataset data, const Dataset* other_split, const Options& opti
     add(detail::image_findings(data.images));
     if (other_split != nullptr) add(detail::leak_findings(data, *other_split, wanted.group_by));
     const bool boxes = !data.truths.points && !data.detections.points && !data.is_sound();
-    if (boxes && data.detections.size() > 0) audit.warnings = evaluate(data, options).warnings;
+    if (boxes && data.detections.size() > 0)
+        audit.warnings = detail::evaluate_joined(data, options).warnings;
     detail::select(data, options);
+    if (options.class_agnostic) detail::pool_classes(data);
     add(detail::object_findings(data, data.truths));
     add(detail::class_findings(data, wanted.rare));
     add(detail::object_findings(data, data.detections));

@@ -22,6 +22,9 @@ inline void require_same_truth(const Dataset& a, const Dataset& b) {
         throw Error("it was not scored on the baseline's images, in the same order");
     if (a.in_pixels != b.in_pixels)
         throw Error("only one of it and the baseline knows the images' sizes. Pass --images");
+    if (a.domain != b.domain ||
+        (a.truths.size() > 0 && a.truths.outline.unused() != b.truths.outline.unused()))
+        throw Error("it was not scored on the baseline's shapes. Give both the same shape");
     if (a.truths.size() != b.truths.size())
         throw Error("it has ", counted(b.truths.size(), "truth"), " and the baseline ",
                     a.truths.size());
@@ -51,7 +54,7 @@ inline void validate(const std::vector<ComparedModel>& models, const Gate& gate)
         names.intern(model.name);
         located([&] { return model.name; },
                 [&] {
-                    require_settings(shared_settings(baseline.settings), model.result.settings);
+                    require_settings(shared_settings(baseline), model.result);
                     require_same_truth(baseline.data(), model.result.data());
                 });
         for (const auto& entry : model.result.classes) classes.intern(entry.first);

@@ -40,16 +40,10 @@ namespace detail {
 
 inline std::vector<std::string> counting_conditions(const Dataset& data,
                                                     std::vector<std::string> asked) {
-    std::vector<std::string> known;
-    for (const auto& entry : data.images.conditions) known.push_back(entry.first);
-    for (const std::string& name : asked) {
-        if (!data.images.conditions.contains(name))
-            throw unknown("condition to count by", name, known);
-    }
     if (!asked.empty()) return asked;
     asked = {"date", "hour", "plot", "site", "location"};
     std::erase_if(asked,
-                  [&](const std::string& name) { return !data.images.conditions.contains(name); });
+                  [&](const std::string& name) { return !has_condition(data.images, name); });
     return asked;
 }
 

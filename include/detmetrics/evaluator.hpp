@@ -51,6 +51,7 @@ public:
     explicit Evaluator(const std::vector<std::string>& classes, Options options = {})
         : collection_(classes), options_(std::move(options)) {
         detail::rules_of(options_);  // Bad options should fail now, not after the last image.
+        detail::require_applicable(options_, domain != Domain::picture);
     }
 
     /// Adds one image; add empty frames too. If it throws Error, nothing was added.
@@ -88,11 +89,13 @@ public:
 
     [[nodiscard]] Dataset dataset() const {
         Dataset data = collection_.dataset();
-        data.domain = std::min(detail::domain_of<T>, detail::domain_of<D>);
+        data.domain = domain;
         return data;
     }
 
 private:
+    static constexpr Domain domain = std::min(detail::domain_of<T>, detail::domain_of<D>);
+
     Index label_of(const Label& label) {
         return std::visit([this](const auto& value) { return collection_.label(value); }, label);
     }

@@ -51,9 +51,8 @@ inline BreakdownIntervals intervals_of(const Breakdown& figures,
             for (const Statistic& statistic : statistics) {
                 if (statistic.form == Statistic::Form::given) continue;
                 // Songs are merged anew at each threshold, so their best F1 is not in the matches.
-                const Metrics& shown = name ? figures.classes.at(*name) : figures.overall;
                 const bool resamplable =
-                    statistic.value(shown) == statistic.value(model[0].observed(name));
+                    !statistic.needs.best_f1 || model[0].data().remade_curves.empty();
                 bounds.emplace_back(statistic.name, resamplable ? interval_of(statistic, model[0],
                                                                               name, resampled[0])
                                                                 : std::nullopt);

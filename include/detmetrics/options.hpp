@@ -1,56 +1,152 @@
-// How to score. The fields mirror the options of `detmetrics evaluate`.
+// How to score: the options of `detmetrics evaluate`, and the table that describes each.
 #pragma once
 
+#include <algorithm>
 #include <cmath>
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
 
+#include "detmetrics/audio/timeline.hpp"
+#include "detmetrics/detail/option.hpp"
 #include "detmetrics/match/criterion.hpp"
 #include "detmetrics/match/protocol.hpp"
 #include "detmetrics/metrics/score_rule.hpp"
-#include "detmetrics/prepare/selection.hpp"
-#include "detmetrics/sound_options.hpp"
 #include "detmetrics/strata/size.hpp"
 
 namespace detmetrics {
 
-struct Options {
-    /// Give at most one of these three. With none, boxes match at IoU 0.5.
-    std::optional<double> iou{};
-    std::optional<double> distance{};  ///< Between centres, in pixels.
-    bool inside = false;  ///< A point, or a detection's centre, lies in the other's box.
-
-    /// Puts the normalised Wasserstein distance, at this scale in pixels, in the place of IoU.
-    std::optional<double> nwd{};
-
-    std::optional<Matching> matching{};  ///< By default greedy for IoU, and otherwise optimal.
-    std::optional<ScoreRule> score{};    ///< By default the counts use every detection.
-    Protocol protocol{};
-
-    std::vector<std::string> by{};  ///< "size", "crowding", a condition, an attribute, or "a:b".
-    SizeEdges size_edges{};
-    std::vector<std::string> where{};  ///< Filters on images: "lighting=dusk,dawn", "site!=north".
-
-    ClassMap map{};
-    std::vector<std::string> ignore_classes{};  ///< Their truths mark regions to ignore.
-    std::int64_t min_count = 0;                 ///< Classes with fewer truths are left out.
-    bool class_agnostic = false;
-
-    SoundOptions sound{};
-
-    unsigned threads = 0;  ///< 0 uses every core. It never changes a result.
+/// Times are in seconds, and frequencies in Hz.
+struct SoundOptions {
+    TimelineRules timeline{};
+    /// By default only the detections that a file declares to be pieces of songs are merged.
+    std::optional<double> song_gap{};
+    bool merge = true;
+    std::vector<double> duration_edges{0.5, 1, 2, 4};
+    std::vector<double> band_edges{2000, 4000, 6000, 8000};
 };
 
+/// The table below says what each means.
+struct Options {
+    std::optional<double> iou{};
+    std::optional<double> distance{};
+    bool inside = false;
+    std::optional<double> nwd{};
+    std::optional<Matching> matching{};
+    std::optional<ScoreRule> score{};
+    Protocol protocol{};
+    std::vector<std::string> by{};
+    SizeEdges size_edges{};
+    std::vector<std::string> where{};
+    ClassMap map{};
+    std::vector<std::string> ignore_classes{};
+    std::int64_t min_count = 0;
+    bool class_agnostic = false;
+    SoundOptions sound{};
+    unsigned threads = 0;
+};
+
+/// See detail/option.hpp. After a change here, run `make stubs`.
+void for_each_option(detail::MaybeConst<Options> auto& o, auto row) {
+    using enum detail::Option::Trait;
+    std::string_view group = "matching";
+    row(o.iou, {group, "iou", "T", "match at this IoU or more (default 0.5)", shared});
+    row(o.distance,
+        {group, "distance", "PX", "match centres within this many pixels", shared | of_pictures});
+    row(o.inside,
+        {group, "inside", "", "match a point, or a detection's centre, that lies in a box",
+         shared | of_pictures});
+    row(o.nwd,
+        {group, "nwd", "PX",
+         "for tiny boxes: normalised Wasserstein distance at this scale, in the place of IoU",
+         shared | of_pictures});
+    row(o.matching, {group, "matching", "", "default: greedy for IoU, otherwise optimal", shared});
+    row(o.protocol, {group, "protocol", "", "whose rules to follow", shared});
+    row(o.score,
+        {group, "score", "S|RULE",
+         "count only detections that score S or more; AP always uses all. A rule chooses S: best "
+         "(F1), best=BETA, precision=0.9, recall=0.9, alarms=PER_IMAGE, or count (least bias)",
+         0, "", "score_rule"});
+
+    group = "strata";
+    row(o.by, {group, "by", "AXES",
+               "split by size, crowding, a condition or an attribute: size,lighting,lighting:size",
+               commas | of_one_set});
+    row(o.size_edges, {group, "size_edges", "EDGES",
+                       "sides in pixels (default 32,96), or shares of the image (0.1%,2%)",
+                       commas | of_pictures});
+    row(o.where, {group, "where", "FILTER", "keep some images: lighting=dusk,dawn or site!=north",
+                  shared | of_one_set});
+
+    group = "classes";
+    row(o.map, {group, "map", "FROM=TO", "rename or merge a class, or name an id"});
+    row(o.class_agnostic, {group, "class_agnostic", "", "treat all classes as one", shared});
+    row(o.min_count, {group, "min_count", "N", "leave out classes with fewer truths", shared});
+    row(o.ignore_classes,
+        {group, "ignore_classes", "NAME",
+         "its truths mark regions in which every detection is ignored", shared, "ignore-class"});
+
+    group = "sound";
+    constexpr unsigned sound = shared | of_sound;
+    auto& timeline = o.sound.timeline;
+    row(o.sound.song_gap,
+        {group, "song_gap", "SECONDS", "merge detections this close into songs", sound});
+    row(o.sound.merge,
+        {group, "merge", "",
+         "the pieces that overlapping clips saw are merged, unless this is turned off", sound,
+         "no-merge"});
+    row(timeline.convention, {group, "convention", "", "whose IER, DER and JER", sound});
+    row(timeline.collar,
+        {group, "collar", "SECONDS", "the time left out around each true boundary", sound});
+    row(timeline.skip_overlap,
+        {group, "skip_overlap", "", "leave out the time with two truths or more", sound});
+    row(timeline.segment,
+        {group, "segment", "SECONDS", "the length of a segment (default 1)", sound});
+    row(timeline.event_collar,
+        {group, "event_collar", "SECONDS", "how far an event may be off (default 0.2)", sound});
+    row(timeline.event_share,
+        {group, "event_share", "SHARE",
+         "of its length, by which its end may be off too (default 0.5)", sound});
+    row(timeline.onset_only, {group, "onset_only", "", "match events by their start alone", sound});
+    row(o.sound.duration_edges, {group, "duration_edges", "EDGES",
+                                 "to split by duration (default 0.5,1,2,4 s)", sound | commas});
+    row(o.sound.band_edges, {group, "band_edges", "EDGES",
+                             "to split by band (default 2000,4000,6000,8000 Hz)", sound | commas});
+
+    row(o.threads,
+        {"reading", "threads", "N", "default: every core. It never changes a result", unrecorded});
+}
+
 namespace detail {
+
+inline void validate(const SoundOptions& sound) {
+    const auto require = [](std::string_view name, double value, double least) {
+        if (!(value >= least && value <= largest_coordinate))
+            throw Error("the ", name, " must be ", least, " or more, not ", value);
+    };
+    require("song gap", sound.song_gap.value_or(0), 0);
+    require("collar", sound.timeline.collar, 0);
+    require("segment", sound.timeline.segment, 0.001);
+    require("event collar", sound.timeline.event_collar, 0);
+    require("event share", sound.timeline.event_share, 0);
+    if (sound.song_gap && !sound.merge)
+        throw Error("a song gap is given, but merging is turned off");
+    for (const std::vector<double>* edges : {&sound.duration_edges, &sound.band_edges}) {
+        for (const double edge : *edges) require("edge of a bin", edge, 0);
+        if (edges->empty() ||
+            std::ranges::adjacent_find(*edges, std::greater_equal{}) != edges->end())
+            throw Error("edges must be rising, but they are ", examples(*edges, 12));
+    }
+}
 
 /// The rules of matching that `options` ask for. Throws Error if they are out of range or at odds.
 inline Rules rules_of(const Options& options) {
     const int criteria =
         (options.iou ? 1 : 0) + (options.distance ? 1 : 0) + (options.inside ? 1 : 0);
     if (criteria > 1) throw Error("give only one of iou, distance and inside");
-    options.sound.validate();
+    validate(options.sound);
     Rules rules{.protocol = options.protocol};
     if (options.distance || options.inside) {
         const double radius = options.distance.value_or(0);
@@ -72,12 +168,33 @@ inline Rules rules_of(const Options& options) {
         throw Error("nwd takes a scale above 0, in pixels, and goes with iou as its threshold");
     }
     rules.matching = options.matching.value_or(by_iou ? Matching::greedy : Matching::optimal);
-    if (rules.protocol.name != protocols::standard.name &&
-        (!by_iou || rules.matching != Matching::greedy)) {
+    if (rules.protocol.of_a_tool && (!by_iou || rules.matching != Matching::greedy)) {
         throw Error("the ", rules.protocol.name, " protocol matches greedily by IoU. ",
                     "For distances or optimal matching, use the default protocol");
     }
     return rules;
+}
+
+/// `options` with the defaults that depend on other options filled in.
+inline Options resolved(Options options) {
+    const Rules rules = rules_of(options);
+    if (rules.measure == Measure::iou) options.iou = options.iou.value_or(0.5);
+    options.matching = rules.matching;
+    return options;
+}
+
+/// Throws Error if an option is set that would do nothing to sound, or else to pictures.
+inline void require_applicable(const Options& options, bool sound) {
+    const auto idle = [&](const Option& option) { return !option.applies(sound); };
+    const Named<std::string> unset = option_texts(Options(), idle);
+    for (const auto& [name, text] : option_texts(options, idle)) {
+        if (text == unset.at(name)) continue;
+        throw Error("the option ", name, " is for ",
+                    sound ? "pictures: sounds are matched by IoU, and as events within event_collar"
+                          : "sound, but these are pictures");
+    }
+    if (sound && options.protocol.overlap == Overlap::whole_pixels)
+        throw Error("the ", options.protocol.name, " protocol adds a pixel, which sound lacks");
 }
 
 }  // namespace detail

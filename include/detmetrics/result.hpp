@@ -17,7 +17,7 @@
 #include "detmetrics/metrics/metrics.hpp"
 #include "detmetrics/metrics/score_rule.hpp"
 #include "detmetrics/options.hpp"
-#include "detmetrics/prepare/songs.hpp"
+#include "detmetrics/prepare/selection.hpp"
 #include "detmetrics/protocols/summaries.hpp"
 
 namespace detmetrics {
@@ -40,33 +40,32 @@ public:
     /// The curve of one class, or with `none` of all together.
     [[nodiscard]] Curve curve(Index label, double beta) const {
         const ScoreRule checked(ScoreRule::Goal::best, beta);
-        return {sweep(label).steps(0), truths(label), checked.value};
+        std::vector<Step> falling = steps(label);
+        if (!data().remade_curves.empty()) std::ranges::reverse(falling);
+        return {falling, truths(label), checked.value};
     }
 
     [[nodiscard]] std::optional<double> choose_score(const ScoreRule& rule,
                                                      Index label = none) const {
-        return detail::choose_score(rule, sweep(label).steps(0), truths(label),
-                                    data().images.size());
+        return detail::choose_score(rule, steps(label), truths(label), data().images.size());
     }
 
 private:
-    [[nodiscard]] Sweep sweep(Index label) const {
+    /// In the order in which equally good thresholds are preferred.
+    [[nodiscard]] std::vector<Step> steps(Index label) const {
         if (!data().detections.scored())
             throw Error("the detections have no scores to put a threshold on");
+        if (const auto& curves = data().remade_curves; !curves.empty())
+            return label == none ? curves.back() : curves[label];
         const Ranking& ranking = matcher_.ranking();
         Sweep sweep;
         sweep.run(label == none ? std::span(ranking.pooled) : ranking.by_class[label], outcomes_,
                   data().detections.score, {.every_score = true}, unweighted);
-        return sweep;
+        return {sweep.steps(0).begin(), sweep.steps(0).end()};
     }
 
     [[nodiscard]] std::int64_t truths(Index label) const {
-        std::int64_t count = 0;
-        for (Index row = 0; row < data().truths.size(); ++row) {
-            if (matcher_.counted(row) && (label == none || data().truths.label[row] == label))
-                ++count;
-        }
-        return count;
+        return counted_truths(data(), matcher_.rules().protocol, label);
     }
 
     Matcher matcher_;
@@ -83,9 +82,8 @@ struct Result : Breakdown {
     Named<Named<Breakdown>> strata{};  ///< By entry of `settings.by`, then by level.
     std::optional<CocoFigures> coco{};
     std::optional<UltralyticsFigures> ultralytics{};
-    std::optional<Timeline> timeline{};                     ///< Of sound.
-    std::shared_ptr<const detail::SongSweep> song_sweep{};  ///< If pieces were merged into songs.
-    std::shared_ptr<const Dataset> sounds_as_given{};       ///< Before that, or any selection.
+    std::optional<Timeline> timeline{};  ///< Of sound.
+
     std::vector<std::string> warnings{};
     std::shared_ptr<const detail::Evaluation> evaluation{};
 
@@ -95,14 +93,12 @@ struct Result : Breakdown {
     /// Precision, recall and F-beta at every score: of a class, or of all together.
     [[nodiscard]] Curve curve(std::optional<std::string_view> class_name = {},
                               double beta = 1) const {
-        if (song_sweep) return song_sweep->curve(label_of(class_name), beta);
         return evaluation->curve(label_of(class_name), beta);
     }
 
     /// The threshold that meets `rule` here, to be applied to another set.
     [[nodiscard]] Figure choose_score(const ScoreRule& rule,
                                       std::optional<std::string_view> class_name = {}) const {
-        if (song_sweep) return song_sweep->choose_score(rule, label_of(class_name));
         return evaluation->choose_score(rule, label_of(class_name));
     }
 

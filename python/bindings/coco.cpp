@@ -2,6 +2,7 @@
 #include <pybind11/numpy.h>
 
 #include "bindings.hpp"
+#include "detmetrics/geometry/keypoints.hpp"
 #include "detmetrics/io/coco_selection.hpp"
 #include "detmetrics/protocols/coco_tables.hpp"
 
@@ -22,8 +23,13 @@ void bind_coco(py::module_& parent) {
 
     module.attr("SIGMAS") = py::tuple(py::cast(coco_sigmas));
     py::class_<CocoSelection>(module, "Selection")
-        .def(py::init<Ids, Ids, bool, std::string, std::vector<double>>(), "images"_a, "classes"_a,
-             "one_class"_a, "shape"_a, "sigmas"_a);
+        .def(py::init([](Ids images, Ids classes, bool one_class, std::string_view shape,
+                         std::vector<double> sigmas) {
+                 return CocoSelection{std::move(images), std::move(classes), one_class,
+                                      parse_enum<ShapeKind>("shape", shape, names_of<ShapeKind>),
+                                      std::move(sigmas)};
+             }),
+             "images"_a, "classes"_a, "one_class"_a, "shape"_a, "sigmas"_a);
     module.def(
         "ids", [](const Text& truth) { return io::coco_ids({truth.first, truth.second}); },
         "truth"_a, WithoutGil());

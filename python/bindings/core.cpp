@@ -4,6 +4,7 @@
 #include "bindings.hpp"
 #include "detmetrics/core/error.hpp"
 #include "detmetrics/report/write.hpp"
+#include "report/text_table.hpp"
 
 namespace detmetrics::python {
 
@@ -31,6 +32,9 @@ void bind_core(py::module_& module) {
             return error_type(to_str(unknown(kind, name, known).what()));
         },
         "kind"_a, "name"_a, "known"_a);
+    module.def(
+        "printable", [](std::string_view text) { return to_str(report::printable(text)); },
+        "text"_a);
     module.def("write_file", &report::write_file, "path"_a, "text"_a, WithoutGil());
 }
 

@@ -18,7 +18,9 @@ using Texts = std::vector<std::string>;
 /// One side of one image, as evaluator.py prepares it: every column has a row for each object.
 struct Arrays {
     std::variant<Numbers, std::vector<Outlined>>
-        shapes;  ///< Four columns for boxes, two for points.
+        shapes;  ///< Four columns for boxes, two for points or spans.
+    BoxFormat format;
+    std::pair<double, double> scale;  ///< From the boxes' x and y to pixels.
     std::variant<Numbers, Texts> labels;
     std::map<std::string, Numbers> numbers;  ///< scores, area, iscrowd, ignore and difficult.
     std::map<std::string, Texts> attributes;
@@ -38,6 +40,7 @@ struct Arrays {
 struct Frame {
     std::optional<std::string> id;
     std::pair<double, double> size;
+    std::optional<double> duration;
     Properties conditions;
     Arrays truths;
     Arrays detections;
@@ -47,9 +50,9 @@ struct Frame {
 class SharedCollection {
 public:
     SharedCollection(const Texts& classes, const std::vector<std::int64_t>& numbers,
-                     std::string_view box_format)
+                     std::string_view shape)
         : collection_(classes, numbers),
-          format_(parse_enum<BoxFormat>("box format", box_format, box_format_names)) {}
+          domain_(domain_for(parse_enum<ShapeKind>("shape", shape, names_of<ShapeKind>))) {}
 
     void update(const std::vector<const Frame*>& frames) {
         const std::scoped_lock lock(guard_);
@@ -71,6 +74,11 @@ public:
             if (batch.images.ids.intern(id) != image)
                 throw Error("image ", id, " is in the batch twice");
             batch.images.pixels.set(image, {frame->size.first, frame->size.second});
+            if (const auto seconds = frame->duration) {
+                if (!(*seconds > 0 && *seconds <= largest_coordinate))
+                    throw Error("the duration must be above 0, not ", *seconds);
+                batch.images.scored_time.set(image, {{0, *seconds}});
+            }
             for (const auto& [name, value] : frame->conditions)
                 batch.images.conditions.set(name, image, value);
             add_side(batch.truths, frame->truths, image, "targets");
@@ -97,10 +105,17 @@ public:
 
     Dataset dataset() {
         const std::scoped_lock lock(guard_);
-        return collection_.dataset();
+        Dataset data = collection_.dataset();
+        data.domain = domain_;
+        return data;
     }
 
 private:
+    static Domain domain_for(ShapeKind shape) {
+        if (shape == ShapeKind::time_frequency) return Domain::time_frequency;
+        return shape == ShapeKind::time ? Domain::time : Domain::picture;
+    }
+
     Index label_of(const Arrays& arrays, py::ssize_t i) {
         if (const auto* names = std::get_if<Texts>(&arrays.labels))
             return collection_.label(names->at(static_cast<std::size_t>(i)));
@@ -117,9 +132,15 @@ private:
         if (const auto* numbers = std::get_if<Numbers>(&arrays.shapes)) {
             const py::ssize_t width = numbers->shape(1);
             const double* v = numbers->data() + i * width;
-            if (width == 2) return add_shape(objects, image, label, Point{v[0], v[1]}, score);
-            return add_shape(objects, image, label, make_box(format_, v[0], v[1], v[2], v[3]),
-                             score);
+            if (width == 4) {
+                const auto [x, y] = arrays.scale;
+                return add_shape(objects, image, label,
+                                 make_box(arrays.format, v[0] * x, v[1] * y, v[2] * x, v[3] * y),
+                                 score);
+            }
+            if (domain_ == Domain::picture)
+                return add_shape(objects, image, label, Point{v[0], v[1]}, score);
+            return objects.add(image, label, bounds(TimeSpan{v[0], v[1]}), score);
         }
         const Outlined& shape = std::get<std::vector<Outlined>>(arrays.shapes).begin()[i];
         const Index row = objects.add(image, label, shape.bounds, score);
@@ -156,23 +177,32 @@ private:
 
     std::mutex guard_;
     Collection collection_;
-    BoxFormat format_;
+    Domain domain_;
 };
 
 }  // namespace
 
 void bind_evaluator(py::module_& module) {
     py::class_<Arrays>(module, "Arrays")
-        .def(py::init<decltype(Arrays::shapes), std::variant<Numbers, Texts>,
-                      std::map<std::string, Numbers>, std::map<std::string, Texts>>(),
-             "shapes"_a, "labels"_a, "numbers"_a, "attributes"_a);
+        .def(py::init([](decltype(Arrays::shapes) shapes, std::string_view box_format,
+                         std::pair<double, double> scale, decltype(Arrays::labels) labels,
+                         decltype(Arrays::numbers) numbers,
+                         decltype(Arrays::attributes) attributes) {
+                 return Arrays{std::move(shapes),
+                               parse_enum<BoxFormat>("box format", box_format, names_of<BoxFormat>),
+                               scale,
+                               std::move(labels),
+                               std::move(numbers),
+                               std::move(attributes)};
+             }),
+             "shapes"_a, "box_format"_a, "scale"_a, "labels"_a, "numbers"_a, "attributes"_a);
     py::class_<Frame>(module, "Frame")
-        .def(py::init<std::optional<std::string>, std::pair<double, double>, Properties, Arrays,
-                      Arrays>(),
-             "id"_a, "size"_a, "conditions"_a, "truths"_a, "detections"_a);
+        .def(py::init<std::optional<std::string>, std::pair<double, double>, std::optional<double>,
+                      Properties, Arrays, Arrays>(),
+             "id"_a, "size"_a, "duration"_a, "conditions"_a, "truths"_a, "detections"_a);
     py::class_<SharedCollection>(module, "Collection")
         .def(py::init<const Texts&, const std::vector<std::int64_t>&, std::string_view>(),
-             "classes"_a, "numbers"_a, "box_format"_a)
+             "classes"_a, "numbers"_a, "shape"_a)
         .def("update", &SharedCollection::update, "frames"_a, WithoutGil())
         .def("pack",
              [](SharedCollection& self) { return bytes_without_gil([&] { return self.pack(); }); })

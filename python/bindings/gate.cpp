@@ -3,8 +3,8 @@
 #include <vector>
 
 #include "bindings.hpp"
-#include "detmetrics/compare.hpp"
 #include "detmetrics/io/baseline.hpp"
+#include "detmetrics/io/compare.hpp"
 #include "detmetrics/report/comparison.hpp"
 
 namespace detmetrics::python {
@@ -21,8 +21,7 @@ void bind_gate_options(py::module_& module) {
         .def("set_score", &Gate::set_score, "model"_a, "score"_a)
         .def(
             "add", [](Gate& self, const GateRule& rule) { self.rules.push_back(rule); }, "rule"_a)
-        .def("validate", &Gate::validate)
-        .def("scores_of", &frozen_scores, "names"_a);
+        .def("validate", &Gate::validate);
 
     py::class_<Resampling>(module, "Resampling")
         .def(py::init([](std::string group_by, std::int64_t resamples, std::uint64_t seed) {
@@ -31,14 +30,9 @@ void bind_gate_options(py::module_& module) {
                  return plan;
              }),
              "group_by"_a, "resamples"_a, "seed"_a);
-}
-
-Comparison compare_named(const std::vector<std::pair<std::string, Result>>& results,
-                         const Gate& gate, const Resampling& resampling, bool strict, bool search) {
-    std::vector<ComparedModel> models;
-    models.reserve(results.size());
-    for (const auto& [name, result] : results) models.push_back({name, result});
-    return compare(std::move(models), {gate, resampling, strict, search});
+    py::class_<CompareOptions>(module, "Settings")
+        .def(py::init<Gate, Resampling, bool, bool>(), "gate"_a, "resampling"_a, "strict"_a,
+             "search"_a);
 }
 
 }  // namespace
@@ -50,6 +44,13 @@ void bind_gate(py::module_& parent) {
     py::class_<Comparison>(module, "Comparison")
         .def_property_readonly("verdict",
                                [](const Comparison& self) { return name_of(self.verdict); })
+        .def_property_readonly("results",
+                               [](const Comparison& self) {
+                                   Named<Result> results;
+                                   for (const ComparedModel& model : self.models)
+                                       results.emplace_back(model.name, model.result);
+                                   return results;
+                               })
         .def_property_readonly("exit_code", &Comparison::exit_code)
         .def_property_readonly("warnings",
                                [](const Comparison& self) { return to_strs(self.warnings); })
@@ -59,8 +60,16 @@ void bind_gate(py::module_& parent) {
         .def("to_markdown", text_without_gil(&report::comparison_markdown))
         .def("to_junit", text_without_gil(&report::comparison_junit))
         .def("changes_csv", text_without_gil(&report::changes_csv));
-    module.def("compare", &compare_named, "results"_a, "gate"_a, "resampling"_a, "strict"_a,
-               "search"_a, WithoutGil());
+    using Names = std::vector<std::string>;
+    module.def(
+        "compare",
+        py::overload_cast<const std::vector<Result>&, const CompareOptions&, Names>(&io::compare),
+        "results"_a, "settings"_a, "names"_a, WithoutGil());
+    module.def(
+        "compare_files",
+        py::overload_cast<const io::Source&, const std::vector<io::Source>&, const CompareOptions&,
+                          const Options&, const io::InputOptions&, Names>(&io::compare),
+        "truth"_a, "models"_a, "settings"_a, "options"_a, "inputs"_a, "names"_a, WithoutGil());
 
     const py::class_<Intervals> opaque(module, "Intervals");
     module.def("intervals", &intervals, "result"_a, "resampling"_a, WithoutGil());
@@ -70,9 +79,6 @@ void bind_gate(py::module_& parent) {
                "intervals"_a);
 
     module.def("to_baseline", text_without_gil(&io::to_baseline), "result"_a);
-    module.def("is_baseline", &io::is_baseline, "path"_a);
-    module.def("read_baseline", &io::read_baseline, "path"_a, "candidate"_a, "options"_a,
-               "frozen"_a, WithoutGil());
 }
 
 }  // namespace detmetrics::python

@@ -107,7 +107,8 @@ void bind_shapes(py::module_& parent) {
         .def_static("keypoints", [](const Coordinates& triples, const std::vector<double>& sigmas,
                                     bool truth, const std::optional<std::array<double, 4>>& box,
                                     std::string_view box_format, double stated_area) {
-            const auto format = parse_enum<BoxFormat>("box format", box_format, box_format_names);
+            const auto format =
+                parse_enum<BoxFormat>("box format", box_format, names_of<BoxFormat>);
             const Keypoints shape = Keypoints::from_triples(
                 triples, sigmas, truth,
                 box ? std::optional(make_box(format, (*box)[0], (*box)[1], (*box)[2], (*box)[3]))

@@ -16,6 +16,7 @@ from detmetrics.evaluator import Evaluator
 from detmetrics.files import evaluate
 from detmetrics.intervals import Intervals
 from detmetrics.options import FileOptions, ScoringOptions
+from detmetrics.outputs import InputWarning
 from detmetrics.result import Result
 
 if TYPE_CHECKING:
@@ -34,6 +35,7 @@ __all__ = [
     "Evaluator",
     "FileOptions",
     "Hausdorff",
+    "InputWarning",
     "Intervals",
     "Metrics",
     "Result",

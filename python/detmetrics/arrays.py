@@ -1,5 +1,6 @@
 """Turns torchvision-style dicts of arrays or tensors into the columns that C++ reads."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -9,19 +10,22 @@ from numpy.typing import NDArray
 
 from detmetrics import _core
 from detmetrics._core.shapes import Outlined
+from detmetrics.frameworks import as_dict, to_array
 from detmetrics.outlines import outlined
 
 _PREDICTION_COLUMNS = ("scores",)
 _TARGET_COLUMNS = ("area", "iscrowd", "ignore", "difficult")
-
-
-def _array(values: Any) -> NDArray[Any]:
-    if type(values) is np.ndarray:
-        return values
-    if hasattr(values, "detach"):  # A tensor, on any device. NumPy has no bfloat16.
-        values = values.detach().cpu()
-        values = (values.double() if values.is_floating_point() else values).numpy()
-    return np.asarray(values)
+_SHAPE_KEYS = {
+    "box": (("boxes", 4), ("points", 2)),
+    "point": (("points", 2), ("boxes", 4)),
+    "time": (("spans", 2), ("boxes", 4)),
+    "time-frequency": (("boxes", 4),),
+}
+_LIKE_LABELS = re.compile("class|cls|label|categor|species|tax|name", re.IGNORECASE)
+_NOT_LABELS = re.compile(
+    "(^|_)ids?$|track|^(boxes|points|spans|masks|polygons|keypoints|scores|area|iscrowd|ignore|"
+    "difficult|attributes|conditions|width|height|duration|box_.*|.*size|.*shape|.*path|(file|im).*)$"
+)
 
 
 def _numbers(values: Any) -> NDArray[np.float64]:
@@ -36,17 +40,22 @@ def _text(value: Any) -> str:
 
 
 def _column(name: str, values: Any, rows: int) -> NDArray[Any]:
-    column = _array(values)
+    column = to_array(values)
     if column.size != rows:
         raise ValueError(f"'{name}' has {column.size} values for {rows} objects")
     return column if column.ndim == 1 else column.reshape(rows)
 
 
-def _shapes(objects: Mapping[str, Any]) -> NDArray[np.float64]:
-    name, width = ("points", 2) if "boxes" not in objects else ("boxes", 4)
-    if name not in objects:
-        raise ValueError(f"expected the key 'boxes' or 'points', but the keys are {list(objects)}")
-    shapes = _numbers(_array(objects[name]))
+def _shapes(objects: Mapping[str, Any], shape: str) -> NDArray[np.float64]:
+    for name, width in _SHAPE_KEYS[shape]:  # noqa: B007
+        if name in objects:
+            break
+    else:
+        keys = " or ".join(repr(name) for name, _ in _SHAPE_KEYS[shape])
+        raise ValueError(f"expected the key {keys}, but the keys are {list(objects)}")
+    shapes = _numbers(to_array(objects[name]))
+    if shape == "time" and shapes.shape[1:] == (2,):
+        return shapes
     if shapes.shape[1:] == (width,):
         return shapes
     if shapes.size > 0:
@@ -54,25 +63,26 @@ def _shapes(objects: Mapping[str, Any]) -> NDArray[np.float64]:
     return shapes.reshape(-1, width)
 
 
-def _as_dict(objects: Any) -> Mapping[str, Any]:
-    if isinstance(objects, Mapping):
-        return objects
-    if not hasattr(objects, "xyxy"):
-        raise TypeError(f"expected a dict, not a {type(objects).__name__}")
-    # supervision.Detections
-    columns = {"labels": objects.class_id, "scores": objects.confidence, "masks": objects.mask}
-    given = {name: values for name, values in columns.items() if values is not None}
-    return {**objects.metadata, "boxes": objects.xyxy, **given}
+def _refuse_stray_labels(objects: Mapping[str, Any], rows: int, *, one_class: bool) -> None:
+    """Without `labels`, all objects are of one class, unless the classes are under another key."""
+    for key, values in objects.items():
+        if isinstance(values, str | Mapping) or not hasattr(values, "__len__"):
+            continue
+        named = _LIKE_LABELS.search(str(key))
+        if not named and (one_class or _NOT_LABELS.search(str(key))):
+            continue
+        column = to_array(values)
+        if column.shape == (rows,) and (named or column.dtype.kind in "iuUSO"):
+            raise ValueError(f"'labels' is missing, but {key!r} could be the classes. Rename it")
 
 
 def image_id(target: Any) -> str | None:
-    return _text(_as_dict(target).get("image_id")) or None
+    return _text(as_dict(target, {}, is_truth=True).get("image_id")) or None
 
 
 @dataclass
 class Reader:
-    only_label: int | None
-    """With just one class, it stands in for missing labels."""
+    classes: Mapping[int, str]
     box_format: str
     shape: str
     sigmas: Sequence[float]
@@ -92,10 +102,17 @@ class Reader:
         for number, given in enumerate(zip(predictions, targets, strict=True)):
             side = "predictions"
             try:
-                prediction = self._dict(given[0])
+                prediction = as_dict(given[0], self.classes, is_truth=False)
+                side = "targets"
+                target = as_dict(given[1], self.classes, is_truth=True)
+                side = "predictions"
+                if (
+                    "box_scale" in target
+                    and to_array(prediction.get("boxes", 2)).max(initial=0) < 1.5
+                ):
+                    prediction = {**prediction, "box_scale": target["box_scale"]}
                 detections = self._side(prediction, is_truth=False)
                 side = "targets"
-                target = self._dict(given[1])
                 if "scores" in target and "scores" not in prediction:
                     raise ValueError(
                         "it has scores and the prediction has none. Predictions come first"
@@ -105,25 +122,19 @@ class Reader:
                 raise _core.Error(f"{side}[{number}]: {error}") from None
         return frames
 
-    def _dict(self, objects: Any) -> Mapping[str, Any]:
-        if type(objects) is dict:
-            return objects
-        if self.box_format != "xyxy" and hasattr(objects, "xyxy"):
-            raise ValueError(f"its boxes are xyxy, but box_format is {self.box_format}")
-        return _as_dict(objects)
-
     def _side(self, objects: Mapping[str, Any], *, is_truth: bool) -> _core.Arrays:
         shapes: NDArray[np.float64] | list[Outlined]
-        if self.shape == "box":
-            shapes = _shapes(objects)
+        box_format = objects.get("box_format", self.box_format)
+        if self.shape in _SHAPE_KEYS:
+            shapes = _shapes(objects, self.shape)
         else:
             shapes = outlined(
                 objects,
                 self.shape,
                 is_truth=is_truth,
                 sigmas=self.sigmas,
-                box_format=self.box_format,
-                to_array=_array,
+                box_format=box_format,
+                to_array=to_array,
             )
         rows = len(shapes)
         for key in ("score", "label"):
@@ -131,10 +142,12 @@ class Reader:
                 raise _core.unknown("key", key, [f"{key}s"])
         if "labels" in objects:
             labels = _column("labels", objects["labels"], rows)
-        elif self.only_label is not None or rows == 0:
-            labels = np.full(rows, self.only_label or 0)
         else:
-            raise ValueError("'labels' is missing")
+            if rows > 0:
+                _refuse_stray_labels(objects, rows, one_class=len(self.classes) == 1)
+            if rows > 0 and len(self.classes) > 1:
+                raise ValueError("'labels' is missing")
+            labels = np.full(rows, next(iter(self.classes), 0))
         # Plain loops: this runs for each image, and a comprehension costs a call.
         numbers, attributes = {}, {}
         for name in _TARGET_COLUMNS if is_truth else _PREDICTION_COLUMNS:
@@ -145,6 +158,8 @@ class Reader:
         named = labels.dtype.kind not in "biuf"
         return _core.Arrays(
             shapes,
+            box_format,
+            objects.get("box_scale", (1, 1)),
             list(map(_text, labels.tolist())) if named else _numbers(labels),
             numbers,
             attributes,
@@ -157,6 +172,7 @@ def _frame(
     return _core.Frame(
         _text(target.get("image_id")) or None,
         (float(target.get("width", 0)), float(target.get("height", 0))),
+        target.get("duration"),
         {name: _text(value) for name, value in target.get("conditions", {}).items()},
         truths,
         detections,

@@ -1,12 +1,11 @@
-"""Reaching a Dask cluster, and having its workers parse folders of label files."""
+"""Reaching a Dask cluster, and having its workers read folders of label files."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 from detmetrics import _core
-from detmetrics.options import FileOptions, StrPath, native_options
 
 SHARDS_PER_THREAD = 4
 """So that a slow or lost worker holds up little."""
@@ -30,20 +29,26 @@ def connect(client_or_address: Any) -> Iterator[Any]:
         yield client
 
 
-def _parse(number: int, count: int, folder: Path, is_truth: bool, options: FileOptions) -> bytes:
-    inputs = native_options(options)[1]
-    return _core.io.parse_shard(folder, is_truth, inputs, number, count)
+def _read_files(paths: Sequence[tuple[str, Path]]) -> list[bytes]:
+    texts = []
+    for name, path in paths:
+        try:
+            texts.append(path.read_bytes())
+        except OSError as error:
+            raise _core.Error(f"{name}: a worker cannot read it ({error.strerror})") from None
+    return texts
 
 
-def parsed_shards(client: Any, path: StrPath, is_truth: bool, options: FileOptions) -> list[bytes]:
-    """The label files of a folder, in order. Nothing for a single file, which is read in place."""
-    if not Path(path).is_dir():
-        return []
-    count = SHARDS_PER_THREAD * max(1, sum(client.nthreads().values()))
-    reading = options | FileOptions(conditions=None)
-    if classes := options.get("classes"):
-        reading["classes"] = Path(classes).absolute()
-    shared = {"count": count, "folder": Path(path).absolute(), "is_truth": is_truth}
-    return list(
-        client.gather(client.map(_parse, range(count), pure=False, options=reading, **shared))
-    )
+@contextmanager
+def fetcher(client_or_address: Any) -> Iterator[Callable[[list[str]], list[bytes]] | None]:
+    """Yields a function that has the workers read files, or None if there is no cluster."""
+
+    def fetch(names: list[str]) -> list[bytes]:
+        paths = [(name, Path(name).absolute()) for name in names]
+        size = len(paths) // (SHARDS_PER_THREAD * max(1, sum(client.nthreads().values()))) + 1
+        shards = [paths[first : first + size] for first in range(0, len(paths), size)]
+        read = client.gather(client.map(_read_files, shards, pure=False))
+        return [text for shard in read for text in shard]
+
+    with connect(client_or_address) as client:
+        yield None if client is None else fetch

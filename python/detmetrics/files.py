@@ -3,7 +3,9 @@
 from typing import Any, TypeAlias, Unpack
 
 from detmetrics import _core
+from detmetrics.cluster import fetcher
 from detmetrics.options import FileOptions, StrPath, native_options
+from detmetrics.outputs import warn
 from detmetrics.result import Result
 from detmetrics.tables import DataFrame, as_table
 
@@ -34,26 +36,18 @@ def evaluate(
     """
     if isinstance(truth, list | dict) or isinstance(detections, list | dict):
         raise TypeError("expected paths or data frames. For arrays, use Evaluator")
-    if validation is not None:
-        options["score"] = _validated_score(validation, options)
     scoring, inputs = native_options(options)
-    truth, inputs.truth.csv = as_table(truth, "truth")
-    detections, inputs.detections.csv = as_table(detections, "detections")
-    if client is not None:
-        from detmetrics.cluster import connect, parsed_shards
-
-        with connect(client) as cluster:
-            inputs.truth.shards = parsed_shards(cluster, truth, True, options)
-            inputs.detections.shards = parsed_shards(cluster, detections, False, options)
-    return Result(_core.io.evaluate(truth, detections, scoring, inputs))
+    with fetcher(client) as inputs.fetch:
+        if validation is not None:
+            scoring = _core.io.validated(*_sides(*validation), scoring, inputs)
+        result = Result(_core.io.evaluate(*_sides(truth, detections), scoring, inputs))
+    warn(result.warnings)
+    return result
 
 
-def _validated_score(validation: tuple[Source, Source], options: FileOptions) -> float:
-    """Strata, filters and pictures describe the test set, so they are left behind."""
-    shared = options | FileOptions(by=None, where=None, conditions=None, images=None, uem=None)
-    if shared.get("score") is None:
-        shared["score"] = "best"
-    score = evaluate(*validation, **shared).score
-    if score is None:
-        raise _core.Error("the validation set has no detections to choose a threshold from")
-    return score
+def _sides(truth: Source, detections: Source) -> tuple[_core.Source, _core.Source]:
+    return source(truth, "truth"), source(detections, "detections")
+
+
+def source(given: Source, role: str) -> _core.Source:
+    return _core.Source(*as_table(given, role))

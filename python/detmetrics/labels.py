@@ -7,7 +7,10 @@ from typing import Any, Literal, Unpack
 
 from detmetrics import _core
 from detmetrics._core.labels import Conversion
-from detmetrics.options import FileOptions, ScoringOptions, StrPath, native_options
+from detmetrics.options import OPTIONS, FileOptions, StrPath, input_paths, native_options
+from detmetrics.outputs import check_destinations, warn
+
+CONVERT_OPTIONS = {name for name, row in OPTIONS.items() if row["group"] == "reading"}
 
 
 class Audit:
@@ -62,11 +65,13 @@ def check(
     """
     anchors = (anchor_scales, anchor_ratios, anchor_side)
     scoring, inputs = native_options(options)
-    return Audit(
+    audit = Audit(
         _core.labels.check(
             truth, detections, split, scoring, inputs, *anchors, rare, group_by or ""
         )
     )
+    warn(audit.warnings)
+    return audit
 
 
 def convert(
@@ -82,8 +87,9 @@ def convert(
         to: The format. By default .json means COCO and .csv means CSV.
         options: The options of `evaluate` that say how to read.
     """
-    if Path(source).resolve() == Path(output).resolve():
-        raise _core.Error(f"cannot write {output}: it is also the input")
-    allowed = FileOptions.__optional_keys__ - ScoringOptions.__optional_keys__ | {"threads"}
-    scoring, inputs = native_options(options, allowed)
-    return _core.labels.convert(source, output, to or "", inputs, scoring.threads)
+    scoring, inputs = native_options(options, CONVERT_OPTIONS)
+    if Path(output).is_file():
+        check_destinations([output], [source, *input_paths(options)], [options.get("images")])
+    done = _core.labels.convert(source, output, to or "", inputs, scoring.threads)
+    warn(done.losses)
+    return done

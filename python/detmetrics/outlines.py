@@ -7,10 +7,17 @@ import numpy as np
 from numpy.typing import NDArray
 
 from detmetrics._core.shapes import Mask, Outlined
-from detmetrics.coco.mask import native
 
 KEYS = {"mask": "masks", "polygon": "polygons", "keypoints": "keypoints"}
 """The key that holds each kind of shape."""
+
+
+def native(code: Mapping[str, Any]) -> Mask:
+    """From `counts` that are compressed or plain."""
+    height, width = map(int, code["size"])
+    if isinstance(code["counts"], str | bytes):
+        return Mask(height, width, code["counts"])
+    return Mask.from_lengths(height, width, code["counts"])
 
 
 def _mask(given: Any, to_array: Callable[[Any], NDArray[Any]]) -> Outlined:

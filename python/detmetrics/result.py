@@ -10,9 +10,9 @@ from typing import TYPE_CHECKING, Any, Literal
 from detmetrics import _core
 from detmetrics._core import gate
 from detmetrics.diagnosis import Diagnosis
+from detmetrics.extras import report_part
 from detmetrics.intervals import RESAMPLES, Intervals, resampling
 from detmetrics.options import StrPath
-from detmetrics.report import require_extra
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
@@ -158,15 +158,10 @@ class Result:
             images: The folder of pictures, for crops of the worst misses and false alarms.
             intervals: From `self.intervals`, to show in place of those over single images.
         """
-        require_extra()
-        from detmetrics.report.page import result_page
-
-        return result_page(self, title, images, intervals)
+        return str(report_part("page").result_page(self, title, images, intervals))
 
     def _repr_html_(self) -> str:
-        from detmetrics.report.notebook import result_table
-
-        return result_table(self)
+        return str(report_part("notebook").result_table(self))
 
     def to_csv(self) -> str:
         """The rows of `to_frame` as CSV text."""

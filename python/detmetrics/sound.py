@@ -173,7 +173,7 @@ def run(
     sources = steps.listed(inputs)
     files = listener.find_recordings(sources)
     recordings = [files.folder / os.fsdecode(name) for name in files.names_between(0, len(files))]
-    steps.protect([output, songs], [model, truth, model_config, *recordings], options)
+    steps.protect([output, songs], [model, truth, model_config], recordings, options)
     scoring, _ = native_options(options)
     threshold = _fixed_threshold(options.get("score"))
     if truth is not None:

@@ -79,9 +79,8 @@ Audit check_files(const std::filesystem::path& truth, const std::filesystem::pat
         other = io::join(io::read_truth(other_split, without_pictures, threads), {}, {}, false,
                          threads);
     }
-    Options after_join = options;
-    after_join.map.clear();
-    return check(std::move(data), other ? &*other : nullptr, after_join, wanted);
+
+    return check(std::move(data), other ? &*other : nullptr, options, wanted);
 }
 
 std::string audit_text(const Audit& audit) {

@@ -85,7 +85,7 @@ Json model_json(const ComparedModel& model, bool baseline) {
 
 std::string comparison_json(const Comparison& comparison) {
     const Resampling& plan = comparison.settings.resampling;
-    Json settings = json_of(comparison.models[0].result.settings);
+    Json settings = settings_json(comparison.models[0].result);
     settings.erase("score_rule");
     settings.update({{"group_by", text_or_null(plan.group_by)},
                      {"groups", comparison.groups},

@@ -34,7 +34,7 @@ std::string_view target_by_extension(const std::filesystem::path& output) {
 }
 
 void convert_units(Annotations& labels, bool shares) {
-    if (labels.normalised == shares) return;
+    if (labels.objects.normalised == shares) return;
     for (Index row = 0; row < labels.objects.size(); ++row) {
         const Index image = labels.objects.image[row];
         const ImageSize size = labels.images.pixels[image];
@@ -50,13 +50,14 @@ void convert_units(Annotations& labels, bool shares) {
 
 /// They would turn into empty frames. Returns how many there were.
 Index drop_unknown_images(Annotations& labels, bool holds_failures) {
-    Dataset data{.images = std::move(labels.images), .truths = std::move(labels.objects)};
+    Dataset data{.images = std::move(labels.images.table()),
+                 .truths = std::move(labels.objects.table())};
     const Index dropped = keep_images(data, [&](Index image) {
         const ImageState state = data.images.state[image];
         return state == ImageState::complete || (state == ImageState::failed && holds_failures);
     });
-    labels.images = std::move(data.images);
-    labels.objects = std::move(data.truths);
+    labels.images.table() = std::move(data.images);
+    labels.objects.table() = std::move(data.truths);
     return dropped;
 }
 
@@ -82,8 +83,8 @@ std::vector<std::string> fit(Annotations& labels, const Target& target, std::str
     const Index dropped = drop_unknown_images(labels, coco);
     lose(dropped, "left out ", counted(dropped, "image"), " that ", name,
          " would show as empty: unlabelled, occupied with no box, or failed");
-    lose(labels.outlines_dropped, "only the bounding box is kept of ",
-         counted(labels.outlines_dropped, "outline"));
+    lose(labels.objects.outlines_dropped, "only the bounding box is kept of ",
+         counted(labels.objects.outlines_dropped, "outline"));
     if (target.table) return losses;
 
     const auto region = [](Role role) { return role != Role::object && role != Role::difficult; };
@@ -109,7 +110,7 @@ Annotations read_either(const std::filesystem::path& path, const io::InputOption
                         unsigned threads) {
     if (inputs.detections_format.empty()) {
         Annotations labels = io::read_truth(path, inputs, threads);
-        if (!labels.has_scores) return labels;
+        if (!labels.objects.had_scores) return labels;
     }
     io::InputOptions same_format = inputs;
     if (inputs.detections_format.empty()) same_format.detections_format = inputs.truth_format;
@@ -122,10 +123,11 @@ Conversion convert(Annotations labels, const std::filesystem::path& output,
                    std::string_view target) {
     if (target.empty()) target = target_by_extension(output);
     const Target& format = targets.at(parse_enum<Index>("format to write", target, target_names));
-    if (labels.domain != Domain{})
+    if (labels.objects.domain != Domain{})
         throw Error(labels.source, ": convert is for pictures, but this is sound");
-    if (!labels.objects.outline.unused())
-        throw Error("convert writes boxes and points, so leave out --shape ", labels.shape);
+    if (!labels.objects.outline.unused() || !labels.objects.drawn.unused())
+        throw Error("convert writes boxes and points, so leave out --shape ",
+                    option_text(labels.objects.shape));
     Conversion result{.summary = {}, .losses = fit(labels, format, target)};
     const LabelFiles files = format.files(labels);
     if (format.table) {

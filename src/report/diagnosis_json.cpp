@@ -91,7 +91,7 @@ Json worst_json(const Dataset& data, const Worst& worst) {
 
 std::string diagnosis_json(const Diagnosis& diagnosis) {
     const Result& result = diagnosis.result;
-    Json settings = json_of(result.settings);
+    Json settings = settings_json(result);
     settings["score"] = json_of(result.score);
     Json alarms = Json::array();
     for (const Alarm& alarm : diagnosis.alarms) {

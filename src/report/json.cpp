@@ -2,6 +2,7 @@
 
 #include <array>
 
+#include "detmetrics/geometry/shape.hpp"
 #include "detmetrics/report/report.hpp"
 #include "report/timeline.hpp"
 
@@ -11,6 +12,21 @@ namespace {
 constexpr int result_version = 1;
 /// With more classes than this, the confusion matrix is written as a list of its non-zero cells.
 constexpr std::size_t most_dense_classes = 1000;
+
+template <class T>
+Json option_json(const T& value) {
+    if constexpr (Optional<T>) {
+        return value ? option_json(*value) : Json();
+    } else if constexpr (std::same_as<T, SizeEdges>) {
+        Json edges = value.values;
+        for (std::size_t i = 0; value.percent && i < edges.size(); ++i) edges[i] = value.text(i);
+        return edges;
+    } else if constexpr (std::is_enum_v<T> || requires { value.text(); }) {
+        return option_text(value);
+    } else {
+        return value;
+    }
+}
 
 Json confusion_json(const Confusion& confusion) {
     Json json{{"labels", confusion.labels}};
@@ -40,28 +56,19 @@ Json json_of(const Breakdown& breakdown) {
     return {{"overall", json_of(breakdown.overall)}, {"classes", json_of(breakdown.classes)}};
 }
 
-Json json_of(const Options& options) {
-    const Rules rules = rules_of(options);
-    Json edges = options.size_edges.values;
-    for (std::size_t i = 0; options.size_edges.percent && i < edges.size(); ++i)
-        edges[i] = options.size_edges.text(i);
-    return {
-        {"protocol", options.protocol.name},
-        {"iou",
-         rules.measure == Measure::iou ? Json(options.iou.value_or(rules.thresholds[0])) : Json()},
-        {"distance", json_of(options.distance)},
-        {"inside", options.inside},
-        {"nwd", json_of(options.nwd)},
-        {"matching", matching_names.at(static_cast<std::size_t>(rules.matching))},
-        {"score_rule", options.score ? Json(options.score->text()) : Json()},
-        {"by", options.by},
-        {"size_edges", edges},
-        {"where", options.where},
-        {"map", options.map},
-        {"ignore_classes", options.ignore_classes},
-        {"min_count", options.min_count},
-        {"class_agnostic", options.class_agnostic},
-    };
+Json settings_json(const Result& result) {
+    const Dataset& data = result.data();
+    const Options options = resolved(result.settings);
+    Json json;
+    for_each_option(options, [&](const auto& value, const Option& option) {
+        if (option.is(Option::unrecorded) || (option.is(Option::of_sound) && !data.is_sound()))
+            return;
+        json[concat(option.key.empty() ? option.name : option.key)] = option_json(value);
+    });
+    if (data.is_sound())
+        json.update(
+            {{"shape", name_in(data.shape())}, {"song_gap", json_of(data.detections.merge_gap)}});
+    return json;
 }
 
 std::string one_line(const Json& json) {
@@ -75,7 +82,7 @@ std::string dump(const Json& json) {
 std::string to_json(const Result& result) {
     Json json{{"format", "detmetrics.result"},
               {"version", result_version},
-              {"settings", json_of(result.settings)}};
+              {"settings", settings_json(result)}};
     json["settings"]["score"] = json_of(result.score);
     json["settings"]["similarity"] = measure_of(result.data());
     json["notes"] = result.data().notes;

@@ -6,7 +6,7 @@
 #include <utility>
 
 #include "detmetrics/metrics/metrics.hpp"
-#include "detmetrics/options.hpp"
+#include "detmetrics/result.hpp"
 #include "internal.hpp"
 
 namespace detmetrics::report {
@@ -17,7 +17,8 @@ inline Json json_of(const Figure& figure) { return figure ? Json(*figure) : Json
 inline Json json_of(std::int64_t count) { return count; }
 Json json_of(const Metrics& metrics);
 Json json_of(const Breakdown& breakdown);
-Json json_of(const Options& options);
+/// The options in force, as far as they apply.
+Json settings_json(const Result& result);
 
 /// Appends directly, because ordered_json searches all earlier keys on each insertion.
 template <class Value>

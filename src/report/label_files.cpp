@@ -12,6 +12,7 @@
 #include "io/parse/names.hpp"
 #include "report/csv.hpp"
 #include "report/json.hpp"
+#include "report/text_table.hpp"
 
 namespace detmetrics::report {
 namespace {
@@ -57,10 +58,10 @@ std::string json_list(Index count, const Make& make) {
 void add_voc_object(pugi::xml_node root, const Annotations& labels, Index row) {
     const Objects& objects = labels.objects;
     const auto add = [](pugi::xml_node parent, const char* name, const auto& value) {
-        parent.append_child(name).text() = concat(value).c_str();
+        parent.append_child(name).text() = printable(concat(value)).c_str();
     };
     pugi::xml_node object = root.append_child("object");
-    add(object, "name", labels.class_name(objects.label[row]));
+    add(object, "name", labels.classes.name_of(objects.label[row]));
     add(object, "difficult", objects.role[row] == Role::difficult ? 1 : 0);
     if (has_scores(objects)) add(object, "score", objects.score[row]);
     pugi::xml_node box = object.append_child("bndbox");
@@ -88,14 +89,14 @@ LabelFiles coco_files(const Annotations& labels) {
     const Images& images = labels.images;
     const Objects& objects = labels.objects;
     const auto image_id = [&](Index image) {
-        return labels.image_ids ? coco_id(images.ids[image]) : Json(image + 1);
+        return labels.images.own_ids ? coco_id(images.ids[image]) : Json(image + 1);
     };
     const auto class_id = [&](Index label) {
-        return labels.class_ids ? coco_id(labels.classes[label]) : Json(label + 1);
+        return labels.classes.numbered ? coco_id(labels.classes[label]) : Json(label + 1);
     };
     const auto image_record = [&](Index image) {
         Json record{{"id", image_id(image)}};
-        if (!labels.image_ids || !images.file[image].empty())
+        if (!labels.images.own_ids || !images.file[image].empty())
             record["file_name"] = images.name(image);
         if (const ImageSize size = images.pixels[image]; size.known()) {
             record["width"] = coco_id(concat(size.width));
@@ -107,8 +108,8 @@ LabelFiles coco_files(const Annotations& labels) {
     };
     const auto class_record = [&](Index label) {
         Json record{{"id", class_id(label)}};
-        if (!labels.class_ids || !labels.class_names[label].empty())
-            record["name"] = labels.class_name(label);
+        if (!labels.classes.numbered || !labels.classes.meanings[label].empty())
+            record["name"] = labels.classes.name_of(label);
         return record;
     };
     const auto object_record = [&](Index row) {
@@ -143,7 +144,8 @@ LabelFiles voc_files(const Annotations& labels) {
         pugi::xml_document document;
         pugi::xml_node root = document.append_child("annotation");
         const std::string& name = labels.images.name(image);
-        root.append_child("filename").text() = name.substr(name.find_last_of("/\\") + 1).c_str();
+        root.append_child("filename").text() =
+            printable(name.substr(name.find_last_of("/\\") + 1)).c_str();
         pugi::xml_node size = root.append_child("size");
         size.append_child("width").text() = labels.images.pixels[image].width;
         size.append_child("height").text() = labels.images.pixels[image].height;
@@ -164,14 +166,14 @@ LabelFiles yolo_files(const Annotations& labels) {
         files.emplace_back(label_path(labels, image, "txt"), "");
     }
     std::vector<std::string> numbers = labels.classes.names();
-    if (!labels.class_ids || !labels.class_names.unused()) {
+    if (!labels.classes.numbered || !labels.classes.meanings.unused()) {
         std::string& names = files.emplace_back("classes.txt", "").second;
         for (Index next = 0; const Index label : natural_order(labels.classes.names())) {
             numbers[label] = concat(next++);
-            if (labels.class_name(label).find_first_of("\r\n") != not_found) {
+            if (labels.classes.name_of(label).find_first_of("\r\n") != not_found) {
                 throw Error("a class name with a line break cannot go into classes.txt");
             }
-            names += labels.class_name(label) + '\n';
+            names += labels.classes.name_of(label) + '\n';
         }
     }
     for (Index row = 0; row < objects.size(); ++row) {
@@ -199,7 +201,7 @@ LabelFiles csv_files(const Annotations& labels) {
         columns.emplace_back(name, [=](Index image, Index) { return concat(value(image)); });
     };
     of_image("image", [&](Index image) { return images.name(image); });
-    of_object("label", [&](Index row) { return labels.class_name(objects.label[row]); });
+    of_object("label", [&](Index row) { return labels.classes.name_of(objects.label[row]); });
     of_object(objects.points ? "x" : "xmin", [&](Index row) { return objects.box[row].x; });
     of_object(objects.points ? "y" : "ymin", [&](Index row) { return objects.box[row].y; });
     if (!objects.points) {

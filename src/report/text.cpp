@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "detmetrics/geometry/shape.hpp"
 #include "detmetrics/report/report.hpp"
 #include "report/text_table.hpp"
 #include "report/timeline.hpp"
@@ -24,7 +25,7 @@ std::string settings_line(const Result& result) {
     if (rules.measure == Measure::distance)
         criterion = fmt::format("distance <= {:g} px", rules.thresholds[0]);
     if (result.data().is_sound())
-        criterion.insert(0, result.data().domain == Domain::time ? "time " : "time-frequency ");
+        criterion = concat(name_in(result.data().shape()), ' ', criterion);
     std::string detections =
         result.score ? fmt::format("score >= {}", *result.score) : "every detection";
     if (const auto& rule = result.settings.score;
@@ -32,8 +33,7 @@ std::string settings_line(const Result& result) {
         detections += fmt::format(" (chosen on these data for: {})", rule->text());
     }
     return fmt::format("Protocol {}, {} matching at {}, counting {}.\n", rules.protocol.name,
-                       matching_names.at(static_cast<std::size_t>(rules.matching)), criterion,
-                       detections);
+                       name_in(rules.matching), criterion, detections);
 }
 
 /// The columns that mean something for this result.
@@ -142,13 +142,13 @@ std::string strata_table(const std::string& by, const Named<Breakdown>& strata,
     return text_table(rows);
 }
 
-std::string coco_table(const CocoFigures& figures) {
+std::string coco_table(const CocoFigures& figures, ShapeKind shape) {
     std::string text;
     const std::size_t half = figures.size() / 2;
     for (const std::size_t first : {std::size_t{0}, half}) {
         std::vector<Row> rows(2);
         for (std::size_t i = first; i < first + half; ++i) {
-            rows[0].emplace_back(coco_figure_names(figures).at(i));
+            rows[0].emplace_back(coco_figure_names(shape).at(i));
             rows[1].push_back(figure_text(figures.at(i)));
         }
         text += '\n' + text_table(rows, 0);
@@ -169,7 +169,7 @@ std::string to_text(const Result& result) {
     for (const auto& [by, strata] : result.strata)
         text += '\n' + strata_table(by, strata, columns, few_classes, result.data().image_noun());
     if (result.timeline) text += timeline_text(result);
-    if (result.coco) text += coco_table(*result.coco);
+    if (result.coco) text += coco_table(*result.coco, result.data().shape());
     return text;
 }
 

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 
 namespace detmetrics::report {
 namespace {
@@ -15,11 +16,36 @@ std::size_t display_width(const std::string& text) {
 
 }  // namespace
 
+/// Controls, marks of direction, separators of lines, and what XML cannot hold.
+constexpr auto unprintable = std::to_array<std::array<unsigned, 2>>({{0, 0x1F},
+                                                                     {0x7F, 0x9F},
+                                                                     {0x61C, 0x61C},
+                                                                     {0x200E, 0x200F},
+                                                                     {0x2028, 0x202E},
+                                                                     {0x2066, 0x2069},
+                                                                     {0xFFFE, 0xFFFF}});
+
 std::string printable(std::string_view text) {
     std::string result;
-    for (const char c : text) {
-        const auto code = static_cast<unsigned char>(c);
-        result += code < 0x20 || code == 0x7F ? fmt::format("\\x{:02x}", code) : std::string(1, c);
+    for (std::size_t at = 0; at < text.size(); ++at) {
+        const auto byte = [&](std::size_t i) -> unsigned {
+            return at + i < text.size() ? static_cast<unsigned char>(text[at + i]) : 0U;
+        };
+        std::size_t more = (byte(0) & 0xE0U) == 0xC0 ? 1 : (byte(0) & 0xF0U) == 0xE0 ? 2 : 0;
+        unsigned code = byte(0) & (more == 0 ? 0xFFU : 0x3FU >> more);
+        for (std::size_t i = 1; i <= more; ++i) {
+            code = code << 6U | (byte(i) & 0x3FU);
+            if ((byte(i) & 0xC0U) != 0x80) more = 0;
+        }
+        const auto holds = [code](const auto& range) {
+            return range[0] <= code && code <= range[1];
+        };
+        if ((more == 0 && byte(0) >= 0x80) || std::ranges::none_of(unprintable, holds)) {
+            result += text[at];
+            continue;
+        }
+        result += more == 0 ? fmt::format("\\x{:02x}", code) : fmt::format("\\u{:04x}", code);
+        at += more;
     }
     return result;
 }

@@ -52,27 +52,9 @@ std::string timeline_table(const std::string& title, const Named<TimelineFigures
     return '\n' + text_table(rows);
 }
 
-std::string_view convention_of(const TimelineRules& rules) {
-    return convention_names.at(static_cast<std::size_t>(rules.convention));
-}
-
 }  // namespace
 
 void add_timeline(Json& json, const Result& result) {
-    const SoundOptions& options = result.settings.sound;
-    const TimelineRules& rules = options.timeline;
-    json["settings"].update(
-        Json{{"shape", result.data().domain == Domain::time ? "time" : "time-frequency"},
-             {"song_gap", json_of(result.data().song_gap)},
-             {"convention", convention_of(rules)},
-             {"collar", rules.collar},
-             {"skip_overlap", rules.skip_overlap},
-             {"segment", rules.segment},
-             {"event_collar", rules.event_collar},
-             {"event_share", rules.event_share},
-             {"onset_only", rules.onset_only},
-             {"duration_edges", options.duration_edges},
-             {"band_edges", options.band_edges}});
     Json& timeline = json["timeline"] = timeline_json<TimelineFigures>(*result.timeline);
     timeline["classes"] = timeline_json(result.timeline->classes);
     timeline["strata"] = timeline_json(result.timeline->strata);
@@ -84,7 +66,7 @@ std::string timeline_text(const Result& result) {
     std::string text = fmt::format(
         "\nTimeline, by the {} convention with a collar of {:g} s and overlap {}.\n"
         "Identification error rate (IER): {}. With classes renamed to fit: DER {}, JER {}.\n",
-        convention_of(rules), rules.collar, rules.skip_overlap ? "skipped" : "scored",
+        name_in(rules.convention), rules.collar, rules.skip_overlap ? "skipped" : "scored",
         figure_text(timeline.ier()), figure_text(timeline.der()), figure_text(timeline.jer()));
     if (!timeline.hours) text += "For false alarms per hour, pass --duration or --uem.\n";
     text += timeline_table("class", timeline.classes, &timeline);

@@ -49,7 +49,7 @@ TEST_CASE("a run writes what the readers read, and marks a picture that cannot b
     CHECK(summary.failed == 1);
     REQUIRE(saved.objects.size() == 1);
     CHECK(saved.objects.box[0] == Box{48, 24, 32, 16});
-    CHECK(saved.class_name(saved.objects.label[0]) == "bird");
+    CHECK(saved.classes.name_of(saved.objects.label[0]) == "bird");
     CHECK(saved.images.state[1] == ImageState::failed);
     CHECK(saved.latency_ms.size() == 15);
 }

@@ -41,16 +41,16 @@ Result scored(const fs::path& path, const io::InputOptions& inputs = {}) {
 
 using Target = std::function<void(std::string_view)>;
 
-Target file(const fs::path& name, const std::string& shape = "") {
+Target file(const fs::path& name, std::optional<ShapeKind> shape = {}) {
     return [=](std::string_view bytes) { scored(saved(name, bytes), {.shape = shape}); };
 }
 
-Target folder(const fs::path& name, const std::string& shape = "") {
+Target folder(const fs::path& name, std::optional<ShapeKind> shape = {}) {
     return
         [=](std::string_view bytes) { scored(saved(name, bytes).parent_path(), {.shape = shape}); };
 }
 
-Target beside(const fs::path& path, fs::path io::InputOptions::* option, const fs::path& name) {
+Target beside(const fs::path& path, auto option, const fs::path& name) {
     return [=](std::string_view bytes) {
         io::InputOptions inputs;
         inputs.*option = saved(name, bytes);
@@ -66,14 +66,14 @@ void run_lengths(std::string_view bytes) {
 std::map<std::string, Target, std::less<>> targets() {
     return {
         {"json", file("in/a.json")},
-        {"mask", file("in/a.json", "mask")},
-        {"polygon", file("in/a.json", "polygon")},
-        {"keypoints", file("in/a.json", "keypoints")},
+        {"mask", file("in/a.json", ShapeKind::mask)},
+        {"polygon", file("in/a.json", ShapeKind::polygon)},
+        {"keypoints", file("in/a.json", ShapeKind::keypoints)},
         {"csv", file("in/a.csv")},
         {"xml", file("in/a.xml")},
         {"txt", file("in/a.txt")},
         {"rttm", file("in/a.rttm")},
-        {"labelme", folder("labelme/a.json", "polygon")},
+        {"labelme", folder("labelme/a.json", ShapeKind::polygon)},
         {"voc", folder("voc/a.xml")},
         {"yolo", folder("yolo/a.txt")},
         {"yaml", beside(numbered, &io::InputOptions::classes, "in/data.yaml")},

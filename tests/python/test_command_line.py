@@ -94,7 +94,7 @@ def test_a_large_confusion_matrix_is_sparse(score):
         (["--protcol", "coco"], "Did you mean '--protocol'"),
         (["--iou", "50"], "at most 1, not 50"),
         (["--iou", "nan"], "at most 1, not nan"),
-        (["--iou", "half"], "invalid float value"),
+        (["--iou", "half"], "not a valid value for the option iou"),
         (["--iou", "0.5", "--distance", "3"], "only one of"),
         (["--distance", "3", "--protocol", "coco"], "matches greedily by IoU"),
         (["--size-edges", "96,32"], "positive and rising"),

@@ -79,7 +79,7 @@ def test_nothing_is_overwritten_or_half_written(write, cli, tmp_path):
     for words, message in [
         ((twins, tmp_path / "new", "--to", "voc"), "two images would both have the file a.xml"),
         ((twins, kept.parent, "--to", "yolo"), "it is there already"),
-        ((twins, twins), "it is also the input"),
+        ((twins, twins), "it is also an input"),
         ((twins, tmp_path / "new"), "pass --to"),
         ((points, tmp_path / "new", "--to", "voc"), "cannot hold points"),
     ]:

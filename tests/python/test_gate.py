@@ -200,7 +200,7 @@ def test_only_the_seed_changes_the_answer(gate):
 
 def test_results_must_share_their_truth_and_settings(score):
     baseline = score(TRUTH, model())
-    with pytest.raises(dm.Error, match=r"IoU 0\.5 for the baseline but IoU 0\.35"):
+    with pytest.raises(dm.Error, match=r"iou is 0\.5 for the baseline but 0\.35"):
         compare(baseline, score(TRUTH, model(), iou=0.35))
     moved = dataset([truth(FAR), *TRUTH["annotations"][1:]], FIELDS)
     with pytest.raises(dm.Error, match="truth differs from the baseline's on frame1"):
@@ -231,7 +231,7 @@ def test_a_saved_baseline_is_refused_if_anything_differs(gate, score):
     for text, options, message in [
         (saved, {"labels": moved}, "the truth differs"),
         (saved, {"iou": 0.4}, "the settings differ"),
-        (saved.replace('"version":1', '"version":2'), {}, "has version 2"),
+        (saved.replace('"version":2', '"version":9'), {}, "has version 9"),
         (saved[:-100], {}, "damaged"),
         (saved.replace('"image":[0,', '"image":[999,'), {}, "damaged"),
     ]:

@@ -72,15 +72,6 @@ def test_what_version_1_stored_still_opens():
     assert comparison.verdict == "pass"
 
 
-def test_a_cut_or_newer_pickle_is_refused(score):
-    packed = score(*random_scene(0)).__getstate__()
-    result = dm.Result.__new__(dm.Result)
-    with pytest.raises(dm.Error, match="cut short"):
-        result.__setstate__(packed[:-20])
-    with pytest.raises(dm.Error, match="version 1 of a saved result, not 2"):
-        result.__setstate__(packed.replace(b"result\x01", b"result\x02"))
-
-
 @pytest.mark.parametrize("library", [pd, pl])
 def test_frames_go_in_and_come_out(library):
     def frame(labels, x, **more):

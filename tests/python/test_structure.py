@@ -2,25 +2,38 @@
 
 import ast
 import re
+from graphlib import TopologicalSorter
 from pathlib import Path
 
 import pytest
 
 import detmetrics
+import keywords
 from detmetrics import _core
 
 ROOT = Path(__file__).parents[2]
-LAYERS = """
-core geometry match metrics strata prepare protocols audio detail
-sound_options options result sound evaluate evaluator
-stats intervals gate compare diagnosis diagnose audit check detmetrics
-internal io report runtime
-""".split()
-STUBS = sorted(Path(detmetrics.__file__).parent.glob("_core/*.pyi"))
+
+
+def order(names):
+    return names.split()
+
+
+LAYERS = order("""
+    core geometry match metrics strata protocols audio option options prepare collection
+    result evaluate evaluator stats intervals gate compare diagnosis diagnose audit check
+    detmetrics internal io report runtime
+""")
+PYTHON_LAYERS = order("""
+    _core media tables keywords options outputs extras cluster intervals diagnosis result files
+    outlines frameworks arrays evaluator labels gate coco torchmetrics runtime sound plots report
+    cli __main__ __init__
+""")
+PACKAGE = Path(detmetrics.__file__).parent
+STUBS = sorted(PACKAGE.glob("_core/*.pyi"))
 
 
 def layer(path):
-    return LAYERS.index(path.partition("/")[0].removesuffix(".hpp"))
+    return LAYERS.index(path.removeprefix("detail/").partition("/")[0].removesuffix(".hpp"))
 
 
 def allowed(header):
@@ -39,6 +52,51 @@ def test_a_layer_includes_only_earlier_ones():
             if own <= LAYERS.index("detmetrics"):
                 assert set(re.findall(r"#include <(\w+)[/.]", text)) <= allowed(file), file
     assert checked > 100
+
+
+def imported(file):
+    """The package's modules that a file imports, anywhere in it."""
+    for node in ast.walk(ast.parse(file.read_text())):
+        if isinstance(node, ast.ImportFrom) and node.module.split(".")[0] == "detmetrics":
+            for name in node.names:
+                parts = [*node.module.split(".")[1:], name.name]
+                path = PACKAGE.joinpath(*parts)
+                yield parts if path.is_dir() or path.with_suffix(".py").exists() else parts[:-1]
+
+
+def test_python_imports_only_earlier_layers_and_never_in_a_circle():
+    graph = {}
+    for file in PACKAGE.rglob("*.py"):
+        own = file.relative_to(PACKAGE).with_suffix("").parts
+        others = [tuple(parts) or ("__init__",) for parts in imported(file)]
+        for other in others:
+            assert PYTHON_LAYERS.index(other[0]) <= PYTHON_LAYERS.index(own[0]), (file, other)
+        graph[own[:-1] if own[1:] == ("__init__",) else own] = others
+    assert len(list(TopologicalSorter(graph).static_order())) > 40
+
+
+def test_the_keywords_are_those_of_the_table():
+    """If this fails, run `make stubs`."""
+    assert (PACKAGE / "keywords.py").read_text() == keywords.source()
+
+
+def parameters(function):
+    """The names in pybind11's signature, and whether each has a default."""
+    signature = re.sub(r"\[[^()]*?\](?=[,)= ])", "", function.__doc__.partition("\n")[0])
+    found = re.findall(r"[(,] ?(\w+): ((?:(?!, \w+: |\) -> ).)*)", signature)
+    return [(name, " = " in rest) for name, rest in found]
+
+
+def assert_same_signature(node, actual):
+    doc = actual.__doc__ or ""
+    if not callable(actual) or not doc.startswith(f"{node.name}(") or "Overloaded" in doc:
+        return
+    names = [argument.arg for argument in node.args.posonlyargs + node.args.args]
+    stated = [(name, i >= len(names) - len(node.args.defaults)) for i, name in enumerate(names)]
+    bound = parameters(actual)
+    assert len(stated) == len(bound), node.name
+    for own, other in zip(stated, bound, strict=True):
+        assert own == other or re.fullmatch(r"arg\d", other[0]), node.name
 
 
 def declared(body):
@@ -62,4 +120,10 @@ def test_the_stubs_describe_the_module(stub):
     for name in public(nodes):
         node, actual = nodes[name], getattr(module, name)
         if isinstance(node, ast.ClassDef):
-            assert public(dict(declared(node.body))) == public(vars(actual)), name
+            members = dict(declared(node.body))
+            assert public(members) == public(vars(actual)), name
+            for key, member in members.items():
+                if isinstance(member, ast.FunctionDef):
+                    assert_same_signature(member, getattr(actual, key))
+        elif isinstance(node, ast.FunctionDef):
+            assert_same_signature(node, actual)

@@ -26,7 +26,9 @@ enum class Convention : std::uint8_t {
 
 namespace detail {
 
-inline constexpr std::array<std::string_view, 3> convention_names{"default", "pyannote", "dscore"};
+template <>
+inline constexpr std::array<std::string_view, 3> names_of<Convention>{"default", "pyannote",
+                                                                      "dscore"};
 
 }  // namespace detail
 

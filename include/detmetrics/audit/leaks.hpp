@@ -9,6 +9,7 @@
 
 #include "detmetrics/audit/findings.hpp"
 #include "detmetrics/core/tables.hpp"
+#include "detmetrics/strata/axis.hpp"
 
 namespace detmetrics::detail {
 
@@ -26,18 +27,15 @@ inline std::vector<std::vector<Box>> boxes_by_image(const Dataset& data) {
     return boxes;
 }
 
-/// A condition, or "folder".
-inline std::string_view group_of(const Images& images, Index image, std::string_view group_by) {
-    if (const auto factor = images.conditions.find(group_by); factor != images.conditions.end()) {
-        return factor->second[image];
+/// Each image's level of a condition, or an empty name. All are empty if there is no condition.
+inline std::vector<std::string> groups_of(const Images& images, std::string_view condition) {
+    std::vector<std::string> groups(images.size());
+    if (condition.empty()) return groups;
+    const Axis axis = condition_axis(images, condition, "condition to group by");
+    for (Index image = 0; image < images.size(); ++image) {
+        if (axis.images[image] != none) groups[image] = axis.levels[axis.images[image]];
     }
-    if (group_by == "folder") {
-        const std::string_view name = images.name(image);
-        return name.find('/') == not_found ? std::string_view() : name.substr(0, name.rfind('/'));
-    }
-    std::vector<std::string> known{"folder"};
-    for (const auto& entry : images.conditions) known.push_back(entry.first);
-    throw unknown("condition to group by", group_by, known);
+    return groups;
 }
 
 inline std::vector<Finding> leak_findings(const Dataset& data, const Dataset& other,
@@ -52,8 +50,9 @@ inline std::vector<Finding> leak_findings(const Dataset& data, const Dataset& ot
     for (Index image = 0; image < other.images.size(); ++image) {
         names.intern(picture_key(other.images.name(image)));
         if (!other_boxes[image].empty()) labelled.try_emplace(other_boxes[image], image);
-        if (!group_by.empty()) groups.intern(group_of(other.images, image, group_by));
     }
+    for (const std::string& group : groups_of(other.images, group_by)) groups.intern(group);
+    const std::vector<std::string> own_groups = groups_of(data.images, group_by);
     const auto boxes = boxes_by_image(data);
     std::map<std::string_view, std::size_t> shared;
     for (Index image = 0; image < data.images.size(); ++image) {
@@ -63,8 +62,7 @@ inline std::vector<Finding> leak_findings(const Dataset& data, const Dataset& ot
         } else if (const auto twin = labelled.find(boxes[image]); twin != labelled.end()) {
             renamed.add(name, " and ", other.images.name(twin->second));
         }
-        const std::string_view group =
-            group_by.empty() ? "" : group_of(data.images, image, group_by);
+        const std::string_view group = own_groups[image];
         if (!group.empty() && groups.find(group) != none) ++shared[group];
     }
     for (const auto& [group, images] : shared) grouped.add(group, ": ", counted(images, "image"));

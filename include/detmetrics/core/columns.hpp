@@ -65,6 +65,7 @@ private:
 struct Factor {
     Dictionary levels{};
     OptionalColumn<Index> codes{detail::none};
+    bool ordered = false;  ///< The levels are bins: each is shown, and in this order.
 
     void set(Index row, std::string_view value) {
         codes.set(row, value.empty() ? detail::none : levels.intern(value));
@@ -76,6 +77,15 @@ struct Factor {
 
 /// Factors by name: the conditions of images, or the attributes of objects.
 struct Factors : std::map<std::string, Factor, std::less<>> {
+    /// The factor of that name, or else of one that is spelt alike, or null.
+    [[nodiscard]] const Factor* named(std::string_view name) const {
+        if (const auto exact = find(name); exact != end()) return &exact->second;
+        for (const auto& [own, factor] : *this) {
+            if (detail::spelt_alike(own, name)) return &factor;
+        }
+        return nullptr;
+    }
+
     void set(std::string_view name, Index row, std::string_view value) {
         auto factor = find(name);
         if (factor == end()) factor = emplace(name, Factor{}).first;

@@ -41,13 +41,21 @@ Error unknown(std::string_view kind, std::string_view name, const Names& known) 
                  "'? (known: ", examples(known, 12), ")");
 }
 
-/// The enumerator called `name`, where `names` spells the enumerators in their order.
-template <class Enum, std::size_t Count>
-Enum parse_enum(std::string_view kind, std::string_view name,
-                const std::array<std::string_view, Count>& names) {
+/// The place of `name` among `names`, as a number or an enumerator.
+template <class Enum, class Names>
+Enum parse_enum(std::string_view kind, std::string_view name, const Names& names) {
     const auto found = std::ranges::find(names, name);
     if (found == names.end()) throw unknown(kind, name, names);
     return static_cast<Enum>(found - names.begin());
+}
+
+/// The names of an enum's values, in their order. Stored files hold the numbers, so only append.
+template <class Enum>
+inline constexpr auto names_of = nullptr;
+
+template <class Enum>
+std::string_view name_in(Enum value) {
+    return names_of<Enum>.at(static_cast<std::size_t>(value));
 }
 
 }  // namespace detail

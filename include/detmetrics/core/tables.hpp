@@ -1,8 +1,10 @@
 // The tables that every reader fills and every metric reads: images, and the objects on them.
 #pragma once
 
+#include <array>
 #include <cmath>
 #include <cstdint>
+#include <map>
 #include <memory>
 #include <optional>
 #include <span>
@@ -29,6 +31,23 @@ enum class ImageState : std::uint8_t {
 
 /// What the coordinates measure. In sound an image is a recording: see geometry/time.hpp.
 enum class Domain : std::uint8_t { picture, time, time_frequency };
+
+/// What is compared. Those after `time_frequency` cannot be asked for by name.
+enum class ShapeKind : std::uint8_t {
+    box,
+    point,
+    polygon,
+    mask,
+    keypoints,
+    time,
+    time_frequency,
+    tiny_box,
+    custom
+};
+
+template <>
+inline constexpr auto detail::names_of<ShapeKind> = std::to_array<std::string_view>(
+    {"box", "point", "polygon", "mask", "keypoints", "time", "time-frequency"});
 
 struct ImageSize {
     double width = 0;
@@ -94,7 +113,8 @@ struct Outline {
     Outline& operator=(const Outline&) = delete;
     virtual ~Outline() = default;
 
-    [[nodiscard]] virtual std::string_view measure() const { return "IoU"; }
+    [[nodiscard]] virtual ShapeKind kind() const = 0;
+    [[nodiscard]] virtual std::string_view measure() const = 0;
     [[nodiscard]] virtual double own_area() const = 0;
     [[nodiscard]] virtual double margin_at(double /*least*/) const { return 0; }
     /// May be 0 where the similarity is under `least`.
@@ -113,8 +133,12 @@ struct Objects {
     OptionalColumn<double> stated_area{-1};  ///< A mask's area, say. Negative if none was given.
     OptionalColumn<Role> role{};
     OptionalColumn<std::shared_ptr<const detail::Outline>> outline{};
+    /// The parts of an outline as a file drew them, until the join makes a polygon or mask of them.
+    OptionalColumn<std::vector<std::vector<Point>>> drawn{};
     Factors attributes{};
     bool points = false;  ///< The objects are points, so they have no size and no IoU.
+    /// If set, rows of one class at most this far apart in x are one object: see prepare/songs.hpp.
+    std::optional<double> merge_gap{};
 
     [[nodiscard]] Index size() const { return detail::size_of(image); }
     [[nodiscard]] bool scored() const { return score.size() == image.size(); }
@@ -163,6 +187,7 @@ struct Objects {
         stated_area.copy(first, other.stated_area, rows);
         role.copy(first, other.role, rows);
         outline.copy(first, other.outline, rows);
+        drawn.copy(first, other.drawn, rows);
         for (Index i = 0; i < rows.size() && !other.attributes.empty(); ++i)
             attributes.copy(first + i, other.attributes, rows[i]);
     }
@@ -181,8 +206,16 @@ struct Objects {
         stated_area.keep(rows);
         role.keep(rows);
         outline.keep(rows);
+        drawn.keep(rows);
         attributes.keep(rows);
     }
+};
+
+/// The counts of the detections that score at least `score`.
+struct Step {
+    double score = 0;
+    std::int64_t tp = 0;
+    std::int64_t fp = 0;
 };
 
 /// Truths and detections on the same images and classes.
@@ -196,11 +229,21 @@ struct Dataset {
     std::vector<std::string> notes{};     ///< What was read, and how the two sides joined.
     std::vector<std::string> warnings{};  ///< What the user should check.
     Domain domain = Domain::picture;
-    /// If set, the detections are pieces of songs, to be merged across this many seconds.
-    std::optional<double> song_gap{};
-    bool sounds_settled = false;  ///< They are merged and binned already: see sound.hpp.
+    /// Where the detections themselves depend on the threshold, no ranking of them gives a curve.
+    /// These are then the counts at rising thresholds: of each class, and last of all together.
+    std::vector<std::vector<Step>> remade_curves{};
+    /// The similarities of detections whose outlines were not kept, by their row and the truth's.
+    std::optional<std::map<std::pair<Index, Index>, double>> known_overlaps{};
 
     [[nodiscard]] bool is_sound() const { return domain != Domain::picture; }
+    [[nodiscard]] ShapeKind shape() const {
+        if (is_sound()) return domain == Domain::time ? ShapeKind::time : ShapeKind::time_frequency;
+        for (const Objects* objects : {&truths, &detections}) {
+            if (objects->outline[0]) return objects->outline[0]->kind();
+        }
+        return truths.points || detections.points ? ShapeKind::point : ShapeKind::box;
+    }
+
     /// What messages call a row of `images`.
     [[nodiscard]] std::string_view image_noun() const { return is_sound() ? "recording" : "image"; }
 };

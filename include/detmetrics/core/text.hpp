@@ -67,6 +67,17 @@ inline std::string lowercase(std::string_view text) {
     return lower;
 }
 
+/// Whether two names of columns differ at most in case, spaces and punctuation.
+inline bool spelt_alike(std::string_view a, std::string_view b) {
+    const auto key = [](std::string_view name) {
+        std::string letters = lowercase(name);
+        std::erase_if(letters,
+                      [](char c) { return std::string_view(" _-.()#").find(c) != not_found; });
+        return letters;
+    };
+    return key(a) == key(b);
+}
+
 /// The trimmed pieces of `text` between separators.
 inline std::vector<std::string> split(std::string_view text, char separator) {
     std::vector<std::string> pieces;

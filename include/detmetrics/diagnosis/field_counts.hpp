@@ -92,7 +92,7 @@ inline std::vector<std::string> levels_between(std::string_view condition, std::
 /// them.
 inline Named<FieldCounts> field_counts_by(const Dataset& data, std::span<const FrameCounts> frames,
                                           std::string_view condition) {
-    const Axis axis = factor_axis(data, condition, true);
+    const Axis axis = condition_axis(data.images, condition, "condition to count by");
     std::vector<FieldCounts> sums(axis.levels.size());
     for (Index image = 0; image < frames.size(); ++image) {
         FieldCounts& sum = sums[axis.level_of_image(image)];

@@ -57,30 +57,20 @@ struct Comparison {
 namespace detail {
 
 /// The settings that two models must share, as text.
-inline Named<std::string> shared_settings(const Options& options) {
-    const Rules rules = rules_of(options);
-    const auto listed = [](std::vector<std::string> names) {
-        std::ranges::sort(names);
-        return examples(names, names.size());
-    };
-    const std::array criteria{concat("IoU ", options.iou.value_or(0.5)),
-                              concat("distance ", rules.thresholds[0]), concat("inside")};
-    return {{{"criterion", criteria.at(static_cast<std::size_t>(rules.measure))},
-             {"nwd", options.nwd ? concat(*options.nwd) : "off"},
-             {"matching", concat(matching_names.at(static_cast<std::size_t>(rules.matching)))},
-             {"protocol", concat(options.protocol.name)},
-             {"where", listed(options.where)},
-             {"ignore_classes", listed(options.ignore_classes)},
-             {"min_count", concat(options.min_count)},
-             {"class_agnostic", options.class_agnostic ? "on" : "off"}}};
+inline Named<std::string> shared_settings(const Result& result) {
+    const bool sound = result.data().is_sound();
+    return option_texts(resolved(result.settings), [&](const Option& option) {
+        return option.is(Option::shared) && option.applies(sound);
+    });
 }
 
-/// Throws Error unless the baseline's `shared_settings` are those of `options`.
-inline void require_settings(const Named<std::string>& baseline, const Options& options) {
-    for (const auto& [name, value] : shared_settings(options)) {
-        if (baseline.at(name) == value) continue;
-        throw Error("the settings differ: ", name, " is ", baseline.at(name),
-                    " for the baseline but ", value, " for the candidate");
+/// Throws Error unless the `shared_settings` of `candidate` are the baseline's, where those say.
+inline void require_settings(const Named<std::string>& baseline, const Result& candidate) {
+    for (const auto& [name, value] : shared_settings(candidate)) {
+        const std::string* before = baseline.find(name);
+        if (before == nullptr || *before == value) continue;
+        throw Error("the settings differ: ", name, " is ", *before, " for the baseline but ", value,
+                    " for the candidate");
     }
 }
 

@@ -52,7 +52,8 @@ enum class BoxFormat : std::uint8_t { xyxy, xywh, cxcywh };
 
 namespace detail {
 
-inline constexpr std::array<std::string_view, 3> box_format_names{"xyxy", "xywh", "cxcywh"};
+template <>
+inline constexpr std::array<std::string_view, 3> names_of<BoxFormat>{"xyxy", "xywh", "cxcywh"};
 
 inline Box make_box(BoxFormat format, double a, double b, double c, double d) {
     if (format == BoxFormat::xyxy) return Box::from_corners(a, b, c, d);

@@ -10,6 +10,7 @@
 #include <string_view>
 #include <vector>
 
+#include "detmetrics/core/tables.hpp"
 #include "detmetrics/geometry/point.hpp"
 #include "detmetrics/geometry/ring.hpp"
 
@@ -34,6 +35,7 @@ struct Keypoint {
 };
 
 struct Keypoints {
+    static constexpr ShapeKind kind = ShapeKind::keypoints;
     static constexpr std::string_view measure = "OKS";
 
     std::vector<Keypoint> points{};

@@ -10,6 +10,7 @@
 #include <utility>
 #include <vector>
 
+#include "detmetrics/core/tables.hpp"
 #include "detmetrics/geometry/overlap.hpp"
 #include "detmetrics/geometry/rasterise.hpp"
 #include "detmetrics/geometry/run_length.hpp"
@@ -18,6 +19,7 @@ namespace detmetrics {
 
 class Mask {
 public:
+    static constexpr ShapeKind kind = ShapeKind::mask;
     static constexpr std::string_view measure = "mask IoU";
     static constexpr std::int64_t longest_side = 1 << 17;
 

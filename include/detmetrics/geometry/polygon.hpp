@@ -21,6 +21,7 @@
 #include <utility>
 #include <vector>
 
+#include "detmetrics/core/tables.hpp"
 #include "detmetrics/geometry/edges.hpp"
 #include "detmetrics/geometry/loops.hpp"
 #include "detmetrics/geometry/shape.hpp"
@@ -31,6 +32,7 @@ namespace detmetrics {
 
 class Polygon {
 public:
+    static constexpr ShapeKind kind = ShapeKind::polygon;
     static constexpr std::string_view measure = "polygon IoU";
 
     Polygon() = default;

@@ -50,7 +50,15 @@ public:
 
     [[nodiscard]] std::string_view measure() const override {
         if constexpr (requires { S::measure; }) return S::measure;
-        return Outline::measure();
+        return "IoU";
+    }
+
+    [[nodiscard]] ShapeKind kind() const override {
+        if constexpr (requires {
+                          { S::kind } -> std::convertible_to<ShapeKind>;
+                      })
+            return S::kind;
+        return ShapeKind::custom;
     }
 
     [[nodiscard]] double margin_at([[maybe_unused]] double least) const override {

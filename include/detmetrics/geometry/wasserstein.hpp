@@ -5,12 +5,14 @@
 #include <cmath>
 #include <string_view>
 
+#include "detmetrics/core/tables.hpp"
 #include "detmetrics/geometry/box.hpp"
 #include "detmetrics/geometry/point.hpp"
 
 namespace detmetrics {
 
 struct TinyBox {
+    static constexpr ShapeKind kind = ShapeKind::tiny_box;
     static constexpr std::string_view measure = "NWD";
 
     Box box{};

@@ -1,11 +1,12 @@
 // What one file or folder holds: the truths, or one model's detections.
 #pragma once
 
+#include <concepts>
 #include <cstdint>
 #include <filesystem>
+#include <functional>
 #include <map>
 #include <optional>
-#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -16,70 +17,79 @@ namespace detmetrics::io {
 
 enum class Side : std::uint8_t { truth, detections };
 
-struct Annotations {
-    std::string source{};  ///< The path, for messages.
-    std::string format{};
-
-    Images images{};
-    /// The images have ids of their own, as in COCO. Otherwise `images.ids` holds their paths.
-    bool image_ids = false;
+/// The images of one side, and how its format names them.
+struct ImageList : Images {
+    bool own_ids = false;  ///< They have ids, as in COCO. Otherwise `ids` holds their paths.
     /// The format lists every image, empty ones too. Otherwise a folder of pictures can add some.
-    bool lists_images = false;
-    /// The folder of pictures, if the format's layout says where that is.
-    std::filesystem::path pictures{};
-
-    /// What the objects' labels refer to: class numbers if the format has them, or else names.
-    Dictionary classes{};
-    /// The classes are numbers, whose meaning comes from `class_names` or from the other side.
-    bool class_ids = false;
-    OptionalColumn<std::string> class_names{};
-
-    Objects objects{};
-    /// Coordinates are shares of the image's width and height, as in YOLO.
-    bool normalised = false;
-    /// The --shape that was asked for. Polygons and masks are made of the outlines by `join`.
-    std::string shape{};
-    /// How many objects have an exact form, of which only the bounds were kept.
-    std::size_t outlines_dropped = 0;
-    /// It was read as the truth, but has scores.
-    bool has_scores = false;
-
-    Domain domain = Domain::picture;
-    std::optional<double> song_gap{};  ///< See Dataset.
+    bool complete = false;
     bool named_after_file = false;     ///< It is one file, which does not name its recording.
+    std::filesystem::path pictures{};  ///< Their folder, if the format's layout says where that is.
 
-    Named<double> latency_ms{};           ///< See Dataset.
-    std::vector<std::string> notes{};     ///< Facts worth a clause: "3 images have no label file".
-    std::vector<std::string> warnings{};  ///< What the user should check.
+    Images& table() { return *this; }
+};
+
+/// What the objects' labels refer to: class numbers if the format has them, or else names.
+struct ClassList : Dictionary {
+    bool numbered = false;  ///< What a number means comes from `meanings` or from the other side.
+    OptionalColumn<std::string> meanings{};
 
     /// The name of a class, or its number if it has no name.
-    [[nodiscard]] const std::string& class_name(Index label) const {
-        return class_names[label].empty() ? classes[label] : class_names[label];
+    [[nodiscard]] const std::string& name_of(Index label) const {
+        return meanings[label].empty() ? (*this)[label] : meanings[label];
     }
 };
 
+/// The objects of one side, and what their numbers measure.
+struct ObjectList : Objects {
+    Domain domain = Domain::picture;
+    bool normalised = false;           ///< Coordinates are shares of the image's sides, as in YOLO.
+    std::optional<ShapeKind> shape{};  ///< What was asked for. `join` makes polygons and masks.
+    std::size_t outlines_dropped = 0;  ///< Those with an exact form, of which the bounds were kept.
+    bool had_scores = false;           ///< They were read as the truth, but the file scores them.
+
+    Objects& table() { return *this; }
+};
+
+struct Annotations {
+    std::string source{};  ///< The path, for messages.
+    std::string format{};
+    ImageList images{};
+    ClassList classes{};
+    ObjectList objects{};
+    Named<double> latency_ms{};           ///< See Dataset.
+    std::vector<std::string> notes{};     ///< Facts worth a clause: "3 images have no label file".
+    std::vector<std::string> warnings{};  ///< What the user should check.
+};
+
+/// A file or a folder. Or a table that is in memory as CSV, in which case the path only names it.
+struct Source {
+    std::filesystem::path path{};
+    std::string csv{};
+
+    Source() = default;
+    template <std::convertible_to<std::filesystem::path> Path>
+    Source(const Path& name, std::string table = {}) : path(name), csv(std::move(table)) {}
+
+    [[nodiscard]] std::string text() const { return path.string(); }
+};
+
+/// Gives the bytes of many files at once, as the workers of a cluster can.
+using FetchFiles = std::function<std::vector<std::string>(const std::vector<std::string>& paths)>;
+
 /// The headers of a table's columns, by what they hold: {"image", "Photo"}, {"xmin", "Left"}.
 using ColumnNames = std::map<std::string, std::string, std::less<>>;
-
-/// One of `count` equal parts of a folder's label files.
-struct Shard {
-    std::size_t number = 0;
-    std::size_t count = 1;
-    std::string parsed{};
-};
 
 struct ReadOptions {
     Side side = Side::truth;
     std::string format{};             ///< One of `format_names()`. Found from the content if empty.
     std::filesystem::path classes{};  ///< Class names, for formats that have only numbers.
     unsigned threads = 0;
-    std::string shape{};  ///< One of `shape_names`: what to take from a file that has several.
+    std::optional<ShapeKind> shape{};  ///< What to take from a file that has several.
     ColumnNames columns{};
     std::vector<double> sigmas{};  ///< Of keypoints. COCO's, if empty.
     bool trust_areas = false;      ///< Take a COCO detection's `area`, as that of a truth is taken.
     std::string_view csv{};        ///< A table's text, in which case the path only names it.
-    std::span<const std::string> shards{};  ///< Label files that `parse_shard` has parsed already.
-    Shard* shard = nullptr;                 ///< For `parse_shard`.
+    FetchFiles fetch{};            ///< For the formats that have a label file for each image.
 };
 
 /// Reads a file or a folder. Throws Error, naming the file, the record and the cause.

@@ -18,7 +18,7 @@ void merge_packed(detail::Collection& collection, std::string_view bytes,
 
 std::string pack(const Result& result);
 
-/// A result is packed as its objects and settings, so this scores them again.
+/// A result is packed as its prepared objects and settings, so this scores them again.
 Result unpack_result(std::string_view bytes);
 
 }  // namespace detmetrics::io

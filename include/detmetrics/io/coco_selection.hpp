@@ -22,7 +22,7 @@ struct CocoSelection {
     std::vector<std::string> images{};  ///< Ids, in the order that breaks ties.
     std::vector<std::string> classes{};
     bool one_class = false;
-    std::string shape = "box";
+    ShapeKind shape = ShapeKind::box;
     std::vector<double> sigmas{};
 };
 

@@ -10,48 +10,58 @@
 
 #include "detmetrics/core/dictionary.hpp"
 #include "detmetrics/core/tables.hpp"
+#include "detmetrics/detail/option.hpp"
 #include "detmetrics/io/annotations.hpp"
 
 namespace detmetrics::io {
 
-inline constexpr auto shape_names = std::to_array<std::string_view>(
-    {"box", "point", "polygon", "mask", "keypoints", "time", "time-frequency"});
-
-/// What is in memory already of one side.
-struct Prepared {
-    std::string csv{};                  ///< A table's text, in which case the path only names it.
-    std::vector<std::string> shards{};  ///< All that `parse_shard` gave, in order.
-};
-
-/// How to read. The fields mirror the options of `detmetrics evaluate`.
+/// How to read. The table below says what each means.
 struct InputOptions {
     std::string truth_format{};
     std::string detections_format{};
-    std::string shape{};                 ///< One of `shape_names`. "point" takes boxes' centres.
-    std::filesystem::path classes{};     ///< Class names, for formats that have only numbers.
-    std::filesystem::path images{};      ///< The pictures: they give sizes and empty frames.
-    std::filesystem::path conditions{};  ///< A table with a row per image or per plot.
-    std::string conditions_csv{};  ///< That table's text, in which case `conditions` only names it.
-    ColumnNames columns{};         ///< For CSV headers that are none of the usual ones.
-    std::string date_order{};      ///< "dmy" or "mdy", for dates such as 03/04/2024.
-    std::filesystem::path uem{};   ///< The scored time, or the duration, of each recording.
-    std::optional<double> duration{};  ///< The seconds that every recording lasts.
-    std::vector<double> sigmas{};  ///< How much labels of each keypoint scatter. Default: COCO's.
-    Prepared truth{};
-    Prepared detections{};
+    std::optional<ShapeKind> shape{};
+    std::filesystem::path classes{};
+    std::filesystem::path images{};
+    Source conditions{};
+    ColumnNames columns{};
+    std::string date_order{};
+    std::filesystem::path uem{};
+    std::optional<double> duration{};
+    std::vector<double> sigmas{};
+    FetchFiles fetch{};
 };
 
+/// See detail/option.hpp. After a change here, run `make stubs`.
+void for_each_option(detail::MaybeConst<InputOptions> auto& o, auto row) {
+    using enum detail::Option::Trait;
+    static const std::string formats =
+        detail::examples(format_names(), 99) + " (default: found from the content)";
+    const std::string_view group = "reading";
+    row(o.truth_format, {group, "truth_format", "F", formats});
+    row(o.detections_format, {group, "detections_format", "F", "likewise"});
+    row(o.shape,
+        {group, "shape", "", "what to compare. point takes the centres of detections' boxes"});
+    row(o.classes, {group, "classes", "FILE", "class names, for formats that have only numbers"});
+    row(o.images, {group, "images", "DIR", "the pictures, which give image sizes and empty frames",
+                   of_one_set});
+    row(o.conditions, {group, "conditions", "TABLE",
+                       "CSV or .xlsx, with a row per image or per plot", of_one_set});
+    row(o.columns,
+        {group, "columns", "KIND=HEADER",
+         "name a table's column: image=Photo, label=Species, xmin=Left, ...", 0, "column"});
+    row(o.date_order, {group, "date_order", "dmy|mdy", "how to read a date such as 03/04/2024"});
+    row(o.sigmas, {"matching", "sigmas", "LIST",
+                   "the scatter of each keypoint (default: COCO's 17)", commas});
+    row(o.uem,
+        {"sound", "uem", "FILE", "each recording's scored time, or its duration", of_one_set});
+    row(o.duration, {"sound", "duration", "SECONDS", "the length of every recording"});
+}
+
 /// The truth, with all that `inputs` adds to its images.
-Annotations read_truth(const std::filesystem::path& path, const InputOptions& inputs = {},
-                       unsigned threads = 0);
+Annotations read_truth(const Source& source, const InputOptions& inputs = {}, unsigned threads = 0);
 
-Annotations read_detections(const std::filesystem::path& path, const InputOptions& inputs = {},
+Annotations read_detections(const Source& source, const InputOptions& inputs = {},
                             unsigned threads = 0);
-
-/// Parses part `number` of `count` of a folder's label files, so that many machines can share the
-/// reading. It is empty unless the format has a file for each image.
-std::string parse_shard(const std::filesystem::path& folder, Side side, const InputOptions& inputs,
-                        std::size_t number, std::size_t count, unsigned threads = 0);
 
 /// Puts the detections on the truth's images and classes, and applies `map`, which may also give
 /// class numbers their names. Throws Error if an image or a class cannot be placed.

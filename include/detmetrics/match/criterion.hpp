@@ -30,7 +30,8 @@ enum class Matching : std::uint8_t {
 
 namespace detail {
 
-inline constexpr std::array<std::string_view, 2> matching_names{"greedy", "optimal"};
+template <>
+inline constexpr std::array<std::string_view, 2> names_of<Matching>{"greedy", "optimal"};
 
 /// Everything that decides which detection matches which truth.
 struct Rules {
@@ -47,6 +48,7 @@ public:
     Criterion(const Dataset& data, const Rules& rules)
         : truths_(data.truths),
           detections_(data.detections),
+          known_(data.known_overlaps),
           rules_(rules),
           least_(rules.thresholds) {
         // Rounding can leave the IoU of identical boxes a hair under 1.
@@ -70,7 +72,7 @@ public:
         if (rules_.measure == Measure::iou) {
             // At IoU t, a truth covers at least t of a box's width and t of its height. Probing for
             // that rules out most overlapping boxes before any IoU is computed.
-            const double t = detections_.outline.unused() ? lowest_ : 0;
+            const double t = detections_.outline.unused() && !known_ ? lowest_ : 0;
             return Extent::of(box).grown(slack - t * box.width, slack - t * box.height);
         }
         if (rules_.measure == Measure::inside && truths_.points) return Extent::of(box);
@@ -107,6 +109,10 @@ private:
             return is_region(truth) ? outline->share_in(*other)
                                     : outline->similarity_to(*other, lowest_);
         }
+        if (other != nullptr && known_) {
+            const auto found = known_->find({detection, truth});
+            return found == known_->end() ? 0 : found->second;
+        }
         const Box a = as_read(detections_.box[detection]);
         const Box b = as_read(truths_.box[truth]);
         if (is_region(truth)) return share_inside(a, b);
@@ -131,6 +137,7 @@ private:
 
     const Objects& truths_;
     const Objects& detections_;
+    const decltype(Dataset::known_overlaps)& known_;
     const Rules& rules_;
     std::vector<double> least_;
     double lowest_ = 0;

@@ -1,6 +1,7 @@
 // A protocol is the rules of one evaluation tool, as plain data. One engine serves them all.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <string_view>
@@ -32,8 +33,13 @@ enum class Treatment : std::uint8_t {
     absent,   ///< It is as if it were not there.
 };
 
+/// Whose own summary a result gets beside ours: see protocols/summaries.hpp.
+enum class ToolSummary : std::uint8_t { absent, coco, ultralytics };
+
 struct Protocol {
     std::string_view name = "default";
+    bool of_a_tool = false;  ///< It reproduces one, so it matches greedily by IoU.
+    ToolSummary summary = ToolSummary::absent;
     /// What NumPy's linspace(0.5, 0.95, 10) gives.
     std::array<double, 10> thresholds{
         0.5, 0.55, 0.6, 0.65, 0.7, 0.75, 0.8, 0.85, 0.8999999999999999, 0.95};
@@ -50,6 +56,9 @@ struct Protocol {
     Treatment crowd = Treatment::region;
     Treatment ignore = Treatment::region;
 
+    static const Protocol& parse(std::string_view name);
+    [[nodiscard]] std::string_view text() const { return name; }
+
     [[nodiscard]] Treatment treatment(Role role) const {
         switch (role) {
             case Role::object: return Treatment::counted;
@@ -63,12 +72,30 @@ struct Protocol {
     }
 };
 
+namespace detail {
+
+/// The truths that are to be found: of one class, or with `none` of all.
+inline std::int64_t counted_truths(const Dataset& data, const Protocol& protocol,
+                                   Index label = none) {
+    std::int64_t count = 0;
+    for (Index row = 0; row < data.truths.size(); ++row) {
+        if (protocol.treatment(data.truths.role[row]) == Treatment::counted &&
+            (label == none || data.truths.label[row] == label))
+            ++count;
+    }
+    return count;
+}
+
+}  // namespace detail
+
 namespace protocols {
 
 /// COCO's AP without its traps. Its name is "default".
 inline constexpr Protocol standard{};
 
 inline constexpr Protocol coco{.name = "coco",
+                               .of_a_tool = true,
+                               .summary = ToolSummary::coco,
                                .ties = Ties::by_image,
                                .cap = 100,
                                .precision_epsilon = 0x1p-52,
@@ -77,6 +104,7 @@ inline constexpr Protocol coco{.name = "coco",
                                .ignore = Treatment::counted};
 
 inline constexpr Protocol voc12{.name = "voc12",
+                                .of_a_tool = true,
                                 .averages_thresholds = false,
                                 .ties = Ties::by_record,
                                 .overlap = Overlap::whole_pixels,
@@ -93,6 +121,8 @@ inline constexpr Protocol voc07 = [] {
 
 inline constexpr Protocol ultralytics{
     .name = "ultralytics",
+    .of_a_tool = true,
+    .summary = ToolSummary::ultralytics,
     .thresholds = {0.5F, 0.55F, 0.6F, 0.65F, 0.7F, 0.75F, 0.8F, 0.85F, 0.9F, 0.95F},
     .ties = Ties::by_record,
     .overlap = Overlap::single_precision,
@@ -101,13 +131,18 @@ inline constexpr Protocol ultralytics{
     .ignore = Treatment::counted};
 
 inline constexpr std::array all{standard, coco, voc07, voc12, ultralytics};
-inline constexpr std::array names{standard.name, coco.name, voc07.name, voc12.name,
-                                  ultralytics.name};
+inline constexpr auto names = [] {
+    std::array<std::string_view, all.size()> each;
+    std::ranges::transform(all, each.begin(), &Protocol::name);
+    return each;
+}();
 
 inline const Protocol& named(std::string_view name) {
     return all.at(detail::parse_enum<Index>("protocol", name, names));
 }
 
 }  // namespace protocols
+
+inline const Protocol& Protocol::parse(std::string_view name) { return protocols::named(name); }
 
 }  // namespace detmetrics

@@ -51,8 +51,15 @@ public:
     /// Calls `visit(label, counts)` for each class on the image, and returns the counts of all.
     template <class Visit>
     Counts count(Index image, const Visit& visit) {
-        for (const Index truth : matcher_.truths_on(image)) add_truth(truth);
-        for (const Index detection : matcher_.detections_on(image)) add_detection(detection);
+        return count(image, matcher_.truths_on(image), matcher_.detections_on(image), visit);
+    }
+
+    /// The same for some of the image's objects.
+    template <class Visit>
+    Counts count(Index image, std::span<const Index> truths, std::span<const Index> detections,
+                 const Visit& visit) {
+        for (const Index truth : truths) add_truth(truth);
+        for (const Index detection : detections) add_detection(detection);
         const bool failed = matcher_.data().images.state[image] == ImageState::failed;
         Counts all;
         for (auto& [label, counts] : cells_) {
@@ -122,12 +129,14 @@ struct Tally {
     std::int64_t failed_images = 0;
     Counts overall;
     std::vector<Counts> classes;
+    bool whole = false;  ///< Of every image and every object.
 };
 
 inline Tally tally(const Matcher& matcher, const Matches& matches, std::span<const Index> images,
                    const Scope& scope = {}) {
     Tally sum;
     sum.images = std::ssize(images);
+    sum.whole = images.size() == matcher.data().images.size() && scope.truths.empty();
     sum.classes.resize(matcher.data().classes.size());
     ImageCounter counter(matcher, matches, scope);
     const auto add = [&](Index label, const Counts& counts) { sum.classes[label].add(counts); };

@@ -34,14 +34,14 @@ struct Curve {
     Eigen::ArrayXd recall;
     Eigen::ArrayXd f_beta;
 
-    Curve(std::span<const detail::Step> steps, std::int64_t truths, double beta)
+    Curve(std::span<const Step> steps, std::int64_t truths, double beta)
         : score(std::ssize(steps)),
           tp(score.size()),
           fp(score.size()),
           precision(score.size()),
           recall(score.size()),
           f_beta(score.size()) {
-        for (Eigen::Index i = 0; const detail::Step& step : steps) {
+        for (Eigen::Index i = 0; const Step& step : steps) {
             score[i] = step.score;
             tp[i] = step.tp;
             fp[i] = step.fp;

@@ -72,7 +72,7 @@ inline void add_average_precision(Metrics& metrics, const Sweep& sweep, const Ru
     metrics.ar = averaged ? mean_recall.value() : final_recall(sweep.steps(0), metrics.truths);
 }
 
-/// Fills in the best F1 and the highest score that gives it.
+/// Fills in the best F1 and the first score that gives it.
 inline void add_best_f1(Metrics& metrics, std::span<const Step> steps) {
     metrics.best_f1 = 0;
     for (const Step& step : steps) {
@@ -128,6 +128,11 @@ inline Breakdown summarise(const Matcher& matcher, const Tally& tally, const Ran
         if (!pooled) {
             sweep_protocol(sweep, matcher, rows, outcomes, protocol.cap, unweighted);
             add_average_precision(metrics, sweep, matcher.rules());
+        }
+        if (const auto& curves = data.remade_curves; !curves.empty()) {
+            if (tally.whole)
+                add_best_f1(metrics, pooled ? curves.back() : curves[labels[task - 1]]);
+            return;
         }
         if (pooled || !plain_protocol)
             sweep.run(rows, outcomes, data.detections.score, {}, unweighted);

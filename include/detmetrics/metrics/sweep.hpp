@@ -14,13 +14,6 @@
 
 namespace detmetrics::detail {
 
-/// The counts of the detections that score at least `score`.
-struct Step {
-    double score = 0;
-    std::int64_t tp = 0;
-    std::int64_t fp = 0;
-};
-
 struct SweepPlan {
     Lanes lanes = in_force;
     bool merge_ties = true;

@@ -44,12 +44,7 @@ inline void filter_images(Dataset& data, std::string_view filter) {
     }
     const bool negated = filter[equals - 1] == '!';
     const std::string_view name = trimmed(filter.substr(0, negated ? equals - 1 : equals));
-    if (!data.images.conditions.contains(name)) {
-        std::vector<std::string> known;
-        for (const auto& entry : data.images.conditions) known.push_back(entry.first);
-        throw unknown("condition", name, known);
-    }
-    const Axis axis = factor_axis(data, name, true);
+    const Axis axis = condition_axis(data.images, name);
     std::vector<bool> named(axis.levels.size());
     for (const std::string& value : split(filter.substr(equals + 1), ',')) {
         const auto level = std::ranges::find(axis.levels, value);
@@ -84,6 +79,10 @@ void rename_classes(Dataset& data, const Rename& rename) {
     }
 }
 
+inline void pool_classes(Dataset& data) {
+    rename_classes(data, [](Index /*label*/) { return "object"; });
+}
+
 inline Index class_named(const Dictionary& classes, std::string_view name) {
     const Index label = classes.find(name);
     if (label == none) throw unknown("class", name, classes.names());
@@ -92,6 +91,7 @@ inline Index class_named(const Dictionary& classes, std::string_view name) {
 
 /// Renames classes on both sides, all at once, so that a=b and b=a swap the two.
 inline void map_classes(Dataset& data, const ClassMap& map) {
+    if (map.empty()) return;
     for (const auto& [from, to] : map) {
         class_named(data.classes, from);
         if (to.empty()) throw Error("the class '", from, "' is mapped to an empty name");

@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdint>
-#include <functional>
 #include <span>
 #include <tuple>
 #include <utility>
@@ -14,9 +13,6 @@
 #include "detmetrics/core/parallel.hpp"
 #include "detmetrics/geometry/time.hpp"
 #include "detmetrics/metrics/counts.hpp"
-#include "detmetrics/metrics/curve.hpp"
-#include "detmetrics/metrics/metrics.hpp"
-#include "detmetrics/metrics/score_rule.hpp"
 
 namespace detmetrics::detail {
 
@@ -67,7 +63,7 @@ public:
 
     /// Those songs as detections, each with the score of its best piece.
     [[nodiscard]] Objects detections(double least) const {
-        Objects objects;
+        Objects objects{.merge_gap = gap_};
         for (const Song& song : songs(least)) {
             objects.add(song.recording, song.label, bounds(song.extent),
                         pieces_.scored() ? std::optional(song.top_score) : std::nullopt);
@@ -81,85 +77,32 @@ private:
     std::vector<Index> order_;
 };
 
-/// The counts at 101 evenly spaced thresholds, from 0 to 1 unless the scores reach further.
-class SongSweep {
-public:
-    /// `songs_at(threshold)` gives the dataset to be matched, always with the same classes.
-    SongSweep(std::span<const double> scores, const std::function<Dataset(double)>& songs_at,
-              Rules rules, unsigned threads) {
-        double lowest = 0;
-        double highest = 1;
-        for (const double score : scores) {
-            lowest = std::min(lowest, score);
-            highest = std::max(highest, score);
-        }
-        rules.thresholds.resize(1);
-        parallel_for(cuts_.size(), threads, [&](Index i) {
-            Cut& cut = cuts_[i];
-            cut.score = lowest + (highest - lowest) * i / intervals;
-            const Matcher matcher(songs_at(cut.score), rules, 1);
-            const Tally counts =
-                tally(matcher, matcher.matches({}), every_row(matcher.data().images.size()));
-            for (const Counts& own : counts.classes) cut.counts.push_back({own.tp, own.fp, own.fn});
-            cut.counts.push_back({counts.overall.tp, counts.overall.fp, counts.overall.fn});
-            if (i == 0) recordings_ = counts.images;
-        });
+/// `Dataset::remade_curves` at 101 evenly spaced thresholds, from 0 to 1 unless the scores of the
+/// `pieces` reach further. `data` has no detections, and `songs_at(threshold)` gives them.
+template <class SongsAt>
+std::vector<std::vector<Step>> song_curves(const Dataset& data, const Objects& pieces,
+                                           const SongsAt& songs_at, Rules rules, unsigned threads) {
+    constexpr Index intervals = 100;
+    double lowest = 0;
+    double highest = 1;
+    for (const double score : pieces.score) {
+        lowest = std::min(lowest, score);
+        highest = std::max(highest, score);
     }
-
-    /// The curve of one class, or with `none` of all together.
-    [[nodiscard]] Curve curve(Index label, double beta) const {
-        std::vector<Step> falling = steps(label);
-        std::ranges::reverse(falling);
-        return {falling, truths(label), ScoreRule(ScoreRule::Goal::best, beta).value};
-    }
-
-    /// Of equally good thresholds, this gives the lowest.
-    [[nodiscard]] Figure choose_score(const ScoreRule& rule, Index label = none) const {
-        return detail::choose_score(rule, steps(label), truths(label), recordings_);
-    }
-
-    void set_best(Metrics& metrics, Index label) const {
-        metrics.best_f1 = metrics.best_score = std::nullopt;
-        for (const Step& step : steps(label)) {
-            const double f1 = f_beta_at(step, truths(label));
-            if (truths(label) == 0 || f1 <= metrics.best_f1.value_or(0)) continue;
-            metrics.best_f1 = f1;
-            metrics.best_score = step.score;
-        }
-        if (truths(label) > 0) metrics.best_f1 = metrics.best_f1.value_or(0);
-    }
-
-private:
-    static constexpr Index intervals = 100;
-
-    struct Outcomes {
-        std::int64_t tp, fp, fn;
-    };
-    struct Cut {
-        double score = 0;
-        std::vector<Outcomes> counts;  ///< Of each class, and then of all.
-
-        [[nodiscard]] const Outcomes& of(Index label) const {
-            return label == none ? counts.back() : counts[label];
-        }
-    };
-
-    /// By rising score, and without the thresholds that leave no song.
-    [[nodiscard]] std::vector<Step> steps(Index label) const {
-        std::vector<Step> result;
-        for (const Cut& cut : cuts_) {
-            const Outcomes& counts = cut.of(label);
-            if (counts.tp + counts.fp > 0) result.push_back({cut.score, counts.tp, counts.fp});
-        }
-        return result;
-    }
-
-    [[nodiscard]] std::int64_t truths(Index label) const {
-        return cuts_[0].of(label).tp + cuts_[0].of(label).fn;
-    }
-
-    std::vector<Cut> cuts_ = std::vector<Cut>(intervals + 1);
-    std::int64_t recordings_ = 0;
-};
+    rules.thresholds.resize(1);
+    std::vector curves(data.classes.size() + 1, std::vector<Step>(intervals + 1));
+    parallel_for(intervals + 1, threads, [&](Index i) {
+        const double score = lowest + (highest - lowest) * i / intervals;
+        Dataset own = data;
+        own.detections = songs_at(score);
+        const Matcher matcher(std::move(own), rules, 1);
+        Tally counts = tally(matcher, matcher.matches({}), every_row(data.images.size()));
+        counts.classes.push_back(counts.overall);
+        for (Index label = 0; label < curves.size(); ++label)
+            curves[label][i] = {score, counts.classes[label].tp, counts.classes[label].fp};
+    });
+    for (auto& steps : curves) std::erase_if(steps, [](const Step& s) { return s.tp + s.fp == 0; });
+    return curves;
+}
 
 }  // namespace detmetrics::detail

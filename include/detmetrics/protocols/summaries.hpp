@@ -11,8 +11,6 @@
 #include <string_view>
 #include <vector>
 
-#include "detmetrics/geometry/keypoints.hpp"
-#include "detmetrics/geometry/shape.hpp"
 #include "detmetrics/metrics/summary.hpp"
 #include "detmetrics/strata/size.hpp"
 
@@ -23,8 +21,8 @@ using CocoFigures = std::vector<Figure>;
 
 namespace detail {
 
-inline std::vector<std::string_view> coco_figure_names(const CocoFigures& figures) {
-    if (figures.size() == 10) {
+inline std::vector<std::string_view> coco_figure_names(ShapeKind shape) {
+    if (shape == ShapeKind::keypoints) {
         return {"AP", "AP50", "AP75", "AP medium", "AP large",
                 "AR", "AR50", "AR75", "AR medium", "AR large"};
     }
@@ -91,8 +89,8 @@ inline ClassMeans class_means(const Matcher& matcher, const Scope& scope, const 
 inline CocoFigures coco_figures(const Matcher& matcher, std::span<const Outcome> outcomes,
                                 const Metrics& overall) {
     const Dataset& data = matcher.data();
-    const bool keypoints = measure_of(data) == Keypoints::measure;
-    if (!data.detections.scored()) return CocoFigures(keypoints ? 10 : 12);
+    const bool keypoints = data.shape() == ShapeKind::keypoints;
+    if (!data.detections.scored()) return CocoFigures(coco_figure_names(data.shape()).size());
     const Groups<>& ranked = matcher.ranking().by_class;
     Groups<> hits;  // Recall needs only these.
     for (Index label = 0; label < ranked.size(); ++label) {

@@ -71,7 +71,7 @@ inline std::vector<std::string> protocol_warnings(const Matcher& matcher, const 
     const Protocol& protocol = matcher.rules().protocol;
     const Objects& truths = matcher.data().truths;
     std::vector<std::string> warnings;
-    if (protocol.ties == Ties::one_step) return warnings;
+    if (!protocol.of_a_tool) return warnings;
     const auto warn = [&](std::size_t count, const char* verb, const char* noun,
                           const auto&... rest) {
         if (count == 0) return;
@@ -106,7 +106,7 @@ inline std::vector<std::string> protocol_warnings(const Matcher& matcher, const 
         warn(pairs_by_extra_pixel(matcher, matches), "matched", "pair",
              "only by adding a pixel to each box");
     }
-    if (protocol.name == protocols::coco.name) {
+    if (protocol.summary == ToolSummary::coco) {
         const auto on_edge = [&](Index row) {
             const double size = size_area(truths, row, protocol);
             return matcher.counted(row) &&

@@ -89,12 +89,7 @@ private:
     }
 
     void number_groups(const Dataset& data, const std::string& condition) {
-        if (!data.images.conditions.contains(condition)) {
-            std::vector<std::string> known;
-            for (const auto& entry : data.images.conditions) known.push_back(entry.first);
-            throw unknown("column to group by", condition, known);
-        }
-        const Axis axis = factor_axis(data, condition, true);
+        const Axis axis = condition_axis(data.images, condition, "column to group by");
         groups_ = size_of(axis.levels);
         if (groups_ < 2) {
             throw Error("cannot group by ", condition, ": every image has the same value (",

@@ -49,35 +49,67 @@ struct Axis {
     }
 };
 
-/// The axis whose levels are the values in use of a condition or an attribute, in natural order.
-inline Axis factor_axis(const Dataset& data, std::string_view name, bool of_images) {
-    Axis axis{.of_images = of_images};
-    Dictionary values;
-    const auto encode = [&](const Factors& factors, Index rows) {
-        std::vector<Index> codes(rows, none);
-        const auto found = factors.find(name);
-        for (Index row = 0; found != factors.end() && row < rows; ++row) {
-            const std::string_view value = found->second[row];
-            if (!value.empty() && value != missing_level) codes[row] = values.intern(value);
+/// A column to split by, and its number of rows. Without a factor, every value is missing.
+struct FactorRows {
+    const Factor* factor;
+    Index rows;
+    std::vector<Index> Axis::* codes;
+};
+
+/// The axis whose levels are the values in use, in natural order, or the first factor's bins.
+inline Axis axis_of(std::initializer_list<FactorRows> columns) {
+    Axis axis{.of_images = columns.begin()->codes == &Axis::images};
+    const Factor* const first = columns.begin()->factor;
+    const bool ordered = first != nullptr && first->ordered;
+    Dictionary values = ordered ? first->levels : Dictionary();
+    for (const auto& [factor, rows, codes] : columns) {
+        (axis.*codes).assign(rows, none);
+        for (Index row = 0; factor != nullptr && row < rows; ++row) {
+            const std::string_view value = (*factor)[row];
+            if (!value.empty() && value != missing_level) (axis.*codes)[row] = values.intern(value);
         }
-        return codes;
-    };
-    if (of_images) {
-        axis.images = encode(data.images.conditions, data.images.size());
-    } else {
-        axis.truths = encode(data.truths.attributes, data.truths.size());
-        axis.detections = encode(data.detections.attributes, data.detections.size());
     }
     std::vector<Index> level_of(values.size());
-    for (const Index value : natural_order(values.names())) {
+    for (const Index value : ordered ? every_row(values.size()) : natural_order(values.names())) {
         level_of[value] = size_of(axis.levels);
         axis.levels.push_back(values[value]);
     }
-    for (auto* codes : {&axis.images, &axis.truths, &axis.detections}) {
-        for (Index& code : *codes) code = code == none ? none : level_of[code];
+    for (const FactorRows& column : columns) {
+        for (Index& code : axis.*column.codes) code = code == none ? none : level_of[code];
     }
     axis.add_missing_level();
     return axis;
+}
+
+inline bool has_condition(const Images& images, std::string_view name) {
+    return images.conditions.named(name) != nullptr || spelt_alike(name, "folder");
+}
+
+inline std::vector<std::string> condition_names(const Images& images) {
+    std::vector<std::string> names;
+    for (const auto& entry : images.conditions) names.push_back(entry.first);
+    if (images.conditions.named("folder") == nullptr) names.emplace_back("folder");
+    return names;
+}
+
+/// A condition in any spelling, or "folder". If there is none, the Error calls it a `kind`.
+inline Axis condition_axis(const Images& images, std::string_view name,
+                           std::string_view kind = "condition") {
+    if (!has_condition(images, name)) throw unknown(kind, name, condition_names(images));
+    const Factor* factor = images.conditions.named(name);
+    Factor folders;
+    for (Index image = 0; factor == nullptr && image < images.size(); ++image) {
+        const std::string_view path = images.name(image);
+        if (const auto slash = path.rfind('/'); slash != not_found)
+            folders.set(image, path.substr(0, slash));
+    }
+    return axis_of({{factor == nullptr ? &folders : factor, images.size(), &Axis::images}});
+}
+
+inline Axis attribute_axis(const Dataset& data, std::string_view name) {
+    return axis_of(
+        {{data.truths.attributes.named(name), data.truths.size(), &Axis::truths},
+         {data.detections.attributes.named(name), data.detections.size(), &Axis::detections}});
 }
 
 }  // namespace detmetrics::detail

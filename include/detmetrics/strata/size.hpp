@@ -53,6 +53,10 @@ struct SizeEdges {
         return detail::concat(values[edge], percent ? "%" : "");
     }
 
+    [[nodiscard]] std::string text() const {
+        return detail::concat(detail::examples(values, values.size()), percent ? "%" : "");
+    }
+
     [[nodiscard]] std::vector<std::string> bin_names() const {
         if (*this == SizeEdges{}) return {"small", "medium", "large"};
         std::vector<std::string> names{"<" + text(0)};

@@ -14,7 +14,6 @@
 #include "detmetrics/strata/axis.hpp"
 #include "detmetrics/strata/crowding.hpp"
 #include "detmetrics/strata/size.hpp"
-#include "detmetrics/strata/sound.hpp"
 
 namespace detmetrics::detail {
 
@@ -22,18 +21,17 @@ inline constexpr Index most_strata = 10'000;
 
 inline Axis axis_named(const Matcher& matcher, std::string_view name, const SizeEdges& edges) {
     const Dataset& data = matcher.data();
-    if (data.sounds_settled && (name == "duration" || name == "band"))
-        return sound_axis(data, name);
+    const Factor* const attribute = data.truths.attributes.named(name);
+    if (attribute != nullptr && attribute->ordered) return attribute_axis(data, name);
     if (name == "size" && data.is_sound())
         throw Error("sounds have no size to split by. Use duration or band");
     if (name == "size") return size_axis(data, matcher.rules().protocol, edges);
     if (name == "crowding") return crowding_axis(matcher);
-    if (data.images.conditions.contains(name)) return factor_axis(data, name, true);
-    if (data.truths.attributes.contains(name)) return factor_axis(data, name, false);
-    std::vector<std::string> known{"size", "crowding"};
-    for (const Factors* factors : {&data.images.conditions, &data.truths.attributes}) {
-        for (const auto& entry : *factors) known.push_back(entry.first);
-    }
+    if (has_condition(data.images, name)) return condition_axis(data.images, name);
+    if (attribute != nullptr) return attribute_axis(data, name);
+    std::vector<std::string> known = condition_names(data.images);
+    known.insert(known.begin(), {"size", "crowding"});
+    for (const auto& entry : data.truths.attributes) known.push_back(entry.first);
     throw unknown("stratum", name, known);
 }
 

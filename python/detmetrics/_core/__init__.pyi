@@ -1,5 +1,5 @@
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, Final, TypeAlias
 
 import numpy as np
@@ -11,15 +11,14 @@ from detmetrics._core import labels as labels
 from detmetrics._core import listener as listener
 from detmetrics._core import sound as sound
 from detmetrics._core.shapes import Outlined
-from detmetrics._core.sound import SoundOptions, Timeline
+from detmetrics._core.sound import Timeline
 
 _Path: TypeAlias = str | os.PathLike[str]
 _Floats: TypeAlias = NDArray[np.float64]
 _Counts: TypeAlias = NDArray[np.int64]
 
 __version__: str
-MATCHINGS: tuple[str, ...]
-PROTOCOLS: tuple[str, ...]
+OPTIONS: list[dict[str, Any]]
 
 class Error(ValueError): ...
 
@@ -74,24 +73,20 @@ class Hausdorff:
     images: Final[int]
     classes: Final[dict[str, float | None]]
 
+class Source:
+    def __init__(self, path: _Path, csv: str = "") -> None: ...
+
 class Options:
-    iou: float | None
-    distance: float | None
-    inside: bool
-    nwd: float | None
-    matching: str
-    score: str
-    protocol: str
-    by: list[str]
-    size_edges: list[str]
-    where: list[str]
-    sound: SoundOptions
-    map: dict[str, str]
-    ignore_classes: list[str]
-    min_count: int
-    class_agnostic: bool
-    threads: int
+    def set(self, name: str, words: Sequence[bytes]) -> bool: ...
+    def __getattr__(self, name: str) -> Any: ...
     def validate(self) -> None: ...
+    def require_applicable(self, sound: bool) -> None: ...
+
+class InputOptions:
+    conditions: Source
+    fetch: Callable[[list[str]], list[bytes]] | None
+    def set(self, name: str, words: Sequence[bytes]) -> bool: ...
+    def __getattr__(self, name: str) -> Any: ...
 
 class UltralyticsFigures:
     precision: Final[float]
@@ -123,6 +118,8 @@ class Arrays:
     def __init__(
         self,
         shapes: _Floats | Sequence[Outlined],
+        box_format: str,
+        scale: tuple[float, float],
         labels: _Floats | Sequence[str],
         numbers: Mapping[str, _Floats],
         attributes: Mapping[str, Sequence[str]],
@@ -133,17 +130,19 @@ class Frame:
         self,
         id: str | None,
         size: tuple[float, float],
+        duration: float | None,
         conditions: Mapping[str, str],
         truths: Arrays,
         detections: Arrays,
     ) -> None: ...
 
 class Collection:
-    def __init__(self, classes: Sequence[str], numbers: Sequence[int], box_format: str) -> None: ...
+    def __init__(self, classes: Sequence[str], numbers: Sequence[int], shape: str) -> None: ...
     def update(self, frames: Sequence[Frame]) -> None: ...
     def pack(self) -> bytes: ...
     def merge_packed(self, packed: bytes, identical: bool = True) -> None: ...
     def merge(self, other: Collection) -> None: ...
     def compute(self, options: Options) -> Result: ...
 
+def printable(text: bytes) -> str: ...
 def write_file(path: _Path, text: str) -> None: ...

@@ -1,8 +1,7 @@
 from collections.abc import Sequence
 from typing import Final
 
-from detmetrics._core import Options, _Path
-from detmetrics._core.io import InputOptions
+from detmetrics._core import InputOptions, Options, _Path
 
 TARGETS: tuple[str, ...]
 

@@ -5,8 +5,7 @@ from typing import Any, Final
 import numpy as np
 from numpy.typing import NDArray
 
-from detmetrics._core import _Path
-from detmetrics._core.io import InputOptions
+from detmetrics._core import InputOptions, _Path
 
 class Input:
     def __init__(self, name: str, shape: Sequence[int], integer: bool = False) -> None: ...

@@ -1,20 +1,5 @@
 from typing import Final
 
-CONVENTIONS: tuple[str, ...]
-
-class SoundOptions:
-    song_gap: float | None
-    merge: bool
-    duration_edges: list[float]
-    band_edges: list[float]
-    convention: str
-    collar: float
-    skip_overlap: bool
-    segment: float
-    event_collar: float
-    event_share: float
-    onset_only: bool
-
 class TimeErrors:
     total: Final[float]
     correct: Final[float]

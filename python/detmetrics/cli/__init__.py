@@ -5,11 +5,12 @@ import importlib
 import os
 import signal
 import sys
+import warnings
 from collections.abc import Sequence
 from typing import NoReturn
 
 from detmetrics import _core
-from detmetrics.cli.output import complain
+from detmetrics.outputs import InputWarning, complain
 
 BAD_INPUT = 2
 
@@ -55,7 +56,8 @@ def _run(words: Sequence[str]) -> int:
             break
         if word.startswith("--") and (name := word.partition("=")[0]) not in known:
             raise _core.unknown("option", name, known)
-    status: int = command.run(parser.parse_intermixed_args(words[1:]))
+    with warnings.catch_warnings(action="ignore", category=InputWarning):  # Each prints its own.
+        status: int = command.run(parser.parse_intermixed_args(words[1:]))
     return status
 
 

@@ -10,9 +10,10 @@ exit codes: 0 done, 1 faults found under --strict, 2 bad input or usage
 
 import argparse
 
-from detmetrics.cli.output import check_destinations, complain, write_reports
+from detmetrics.cli.output import check_outputs, write_reports
 from detmetrics.cli.scoring import add_scoring_options, scoring_options
 from detmetrics.labels import check
+from detmetrics.outputs import complain
 
 
 def numbers(text: str) -> list[float]:
@@ -43,7 +44,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     inputs = [arguments.truth, arguments.detections, arguments.split]
-    check_destinations([arguments.json], [*inputs, arguments.conditions, arguments.classes])
+    check_outputs(arguments, [arguments.json], inputs)
     audit = check(
         arguments.truth,
         arguments.detections,

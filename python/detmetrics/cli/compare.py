@@ -11,10 +11,11 @@ import argparse
 
 from detmetrics import _core
 from detmetrics.cli.evaluate import add_resampling_options, resampling_options
-from detmetrics.cli.output import check_destinations, complain, write_reports
+from detmetrics.cli.output import check_outputs, write_reports
 from detmetrics.cli.scoring import add_scoring_options, scoring_options
+from detmetrics.extras import report_part
 from detmetrics.gate import compare
-from detmetrics.report import require_extra
+from detmetrics.outputs import complain
 
 _OUTPUTS = {
     "json": "every check, slice and model",
@@ -64,11 +65,12 @@ def _model_score(entry: str) -> tuple[str, float]:
 
 def run(arguments: argparse.Namespace) -> int:
     if arguments.html:
-        require_extra()
+        report_part("page")
     paths = [arguments.truth, arguments.baseline, *arguments.candidates]
-    check_destinations(
+    check_outputs(
+        arguments,
         [getattr(arguments, name) for name in _OUTPUTS],
-        [*paths, arguments.rules, arguments.conditions, arguments.classes],
+        [*paths, arguments.rules],
     )
     comparison = compare(
         *paths,

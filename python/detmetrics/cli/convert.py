@@ -10,9 +10,9 @@ exit codes: 0 done, 2 bad input or usage
 import argparse
 
 from detmetrics import _core
-from detmetrics.cli.output import complain
-from detmetrics.cli.scoring import add_reading_options, scoring_options
-from detmetrics.labels import convert
+from detmetrics.cli.scoring import add_scoring_options, scoring_options
+from detmetrics.labels import CONVERT_OPTIONS, convert
+from detmetrics.outputs import complain
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -22,10 +22,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--to", metavar="|".join(_core.labels.TARGETS), help="default: by the name, .json or .csv"
     )
-    add = add_reading_options(parser)
-    add("--truth-format", "--from", metavar="F", help="default: found from the content")
-    add("--detections-format", metavar="F", help="read the input as detections, in this format")
-    add("--conditions", metavar="TABLE", help="conditions to write with the images")
+    parser.add_argument("--from", dest="truth_format", metavar="F", help="as --truth-format")
+    add_scoring_options(parser, CONVERT_OPTIONS)
 
 
 def run(arguments: argparse.Namespace) -> int:

@@ -9,9 +9,10 @@ exit codes: 0 done, 2 bad input or usage
 
 import argparse
 
-from detmetrics.cli.output import check_destinations, complain, write_reports
+from detmetrics.cli.output import check_outputs, write_reports
 from detmetrics.cli.scoring import add_scoring_options, scoring_options
 from detmetrics.files import evaluate
+from detmetrics.outputs import complain
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -34,8 +35,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    inputs = [arguments.truth, arguments.detections, arguments.conditions, arguments.classes]
-    check_destinations([arguments.json], inputs)
+    inputs = [arguments.truth, arguments.detections]
+    check_outputs(arguments, [arguments.json], inputs)
     result = evaluate(arguments.truth, arguments.detections, **scoring_options(arguments))
     diagnosis = result.diagnose(
         count_by=arguments.count_by, alarm=arguments.alarm, top=arguments.top

@@ -12,11 +12,12 @@ import argparse
 from collections.abc import Callable
 from typing import Any
 
-from detmetrics.cli.output import check_destinations, complain, write_reports
+from detmetrics.cli.output import check_outputs, write_reports
 from detmetrics.cli.scoring import add_scoring_options, scoring_options
+from detmetrics.extras import report_part
 from detmetrics.files import evaluate
 from detmetrics.intervals import RESAMPLES
-from detmetrics.report import require_extra
+from detmetrics.outputs import complain
 from detmetrics.result import Result
 
 _OUTPUTS = {
@@ -71,7 +72,7 @@ def add_result_options(parser: argparse.ArgumentParser) -> None:
 def result_destinations(arguments: argparse.Namespace) -> list[str | None]:
     """Raises Error, before any work is done, if one of them cannot be made."""
     if arguments.html:
-        require_extra()
+        report_part("page")
     return [getattr(arguments, name) for name in _OUTPUTS]
 
 
@@ -92,8 +93,10 @@ def show_result(result: Result, arguments: argparse.Namespace) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    inputs = [arguments.truth, arguments.detections, arguments.conditions, arguments.classes]
-    check_destinations(result_destinations(arguments), [*inputs, *(arguments.validation or [])])
+    inputs = [arguments.truth, arguments.detections]
+    check_outputs(
+        arguments, result_destinations(arguments), [*inputs, *(arguments.validation or [])]
+    )
     options = scoring_options(arguments)
     result = evaluate(
         arguments.truth,

@@ -1,12 +1,24 @@
-"""Where results go: reports to files or stdout, warnings and errors to stderr."""
+"""Where results go: to files, or to stdout."""
 
+import argparse
 import sys
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 
 from detmetrics import _core
-from detmetrics.messages import check_destinations, complain
+from detmetrics.cli.scoring import scoring_options
+from detmetrics.options import input_paths
+from detmetrics.outputs import check_destinations
 
-__all__ = ["check_destinations", "complain", "write_reports"]
+
+def check_outputs(
+    arguments: argparse.Namespace,
+    outputs: Iterable[str | None],
+    inputs: Iterable[str | None],
+    media: Iterable[str] = (),
+) -> None:
+    """`check_destinations`, with the files that the options name among the inputs."""
+    named = input_paths(scoring_options(arguments))
+    check_destinations(outputs, [*inputs, *named], [*media, arguments.images])
 
 
 def write_reports(

@@ -15,8 +15,8 @@ import argparse
 
 from detmetrics import _core, runtime, sound
 from detmetrics.cli.evaluate import add_result_options, result_destinations, show_result
+from detmetrics.cli.output import check_outputs
 from detmetrics.cli.scoring import add_scoring_options, scoring_options
-from detmetrics.messages import check_destinations
 
 _SHARED = (
     "truth",
@@ -88,10 +88,12 @@ def run(arguments: argparse.Namespace) -> int:
     reports = result_destinations(arguments)
     if arguments.truth is None and any(reports):
         raise _core.Error("a report of scores needs --truth. The detections go to --output")
-    read = [arguments.model, arguments.truth, arguments.model_config, *arguments.inputs]
-    check_destinations(
+    read = [arguments.model, arguments.truth, arguments.model_config]
+    check_outputs(
+        arguments,
         [arguments.output, arguments.songs, *reports],
-        [*read, arguments.conditions, arguments.classes, arguments.uem],
+        read,
+        arguments.inputs,
     )
     given = {
         name: value

@@ -10,16 +10,9 @@ from numpy.typing import NDArray
 
 from detmetrics._core import Error
 from detmetrics._core.shapes import Box, Mask, box_overlaps, mask_overlaps
+from detmetrics.outlines import native
 
 Code: TypeAlias = Mapping[str, Any]
-
-
-def native(code: Code) -> Mask:
-    """From `counts` that are compressed or plain."""
-    height, width = map(int, code["size"])
-    if isinstance(code["counts"], str | bytes):
-        return Mask(height, width, code["counts"])
-    return Mask.from_lengths(height, width, code["counts"])
 
 
 def _code(mask: Mask) -> dict[str, Any]:

@@ -2,18 +2,17 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Mapping, Sequence
-from pathlib import PurePath
 from typing import Any, Unpack
 
 from detmetrics import _core
 from detmetrics._core import gate as _gate
-from detmetrics.files import evaluate
+from detmetrics.files import source
 from detmetrics.gate.comparison import Comparison
 from detmetrics.gate.rules import read_rules
 from detmetrics.intervals import RESAMPLES, resampling
 from detmetrics.options import FileOptions, StrPath, native_options
+from detmetrics.outputs import warn
 from detmetrics.result import Result
 
 __all__ = ["Comparison", "compare"]
@@ -47,48 +46,18 @@ def compare(
     Raises:
         Error: The input, a rule or an option is bad.
     """
-    gate = read_rules(rules, scores or {})
     plan = resampling(group_by, resamples, seed)
-    results = [each for each in inputs if isinstance(each, Result)]
-    paths = [each for each in inputs if not isinstance(each, Result)]
-    models = len(results) or len(paths) - 1
-    if models < 2 or (results and paths):
+    settings = _gate.Settings(read_rules(rules, scores or {}), plan, strict, search)
+    results = [each._native for each in inputs if isinstance(each, Result)]
+    paths = [source(each, "a model") for each in inputs if not isinstance(each, Result)]
+    if (len(results) or len(paths) - 1) < 2 or (results and paths):
         raise TypeError("give the paths of a truth and two models or more, or two results or more")
     if results and options:
         raise _core.Error(f"results are already scored, so they take no {', '.join(options)}")
-    names = names or _default_names(paths[1:], models)
-    if len(names) != models:
-        raise _core.Error(f"there are {models} models but {len(names)} names")
-    results = results or _evaluate_all(paths[0], paths[1:], gate.scores_of(names), options)
-    named = list(zip(names, results, strict=True))
-    native = _gate.compare(
-        [(name, each._native) for name, each in named], gate, plan, strict, search
-    )
-    return Comparison(native, dict(named))
-
-
-def _default_names(paths: Sequence[StrPath], count: int) -> list[str]:
-    """The shortest kind of name that tells the models apart."""
-    files = [PurePath(os.fsencode(path).decode(errors="replace")) for path in paths]
-    for names in ([file.stem for file in files], [str(file) for file in files]):
-        if len(set(names) - {""}) == count:
-            return names
-    numbered = [f"candidate {number}" for number in range(1, count)]
-    return ["baseline", *(numbered if count > 2 else ["candidate"])]
-
-
-def _evaluate_all(
-    truth: StrPath, models: Sequence[StrPath], scores: Sequence[float | None], options: FileOptions
-) -> list[Result]:
-    def scored(path: StrPath, score: float | None) -> Result:
-        if _gate.is_baseline(path):
-            raise _core.Error(f"{path} is a saved baseline, so it must come before the candidates")
-        own = options if score is None else options | FileOptions(score=score)
-        return evaluate(truth, path, **own)
-
-    candidates = [scored(*model) for model in zip(models[1:], scores[1:], strict=True)]
-    if not _gate.is_baseline(models[0]):
-        return [scored(models[0], scores[0]), *candidates]
-    scoring, _ = native_options(options)
-    saved = _gate.read_baseline(models[0], candidates[0]._native, scoring, scores[0])
-    return [Result(saved), *candidates]
+    if results:
+        native = _gate.compare(results, settings, names or [])
+    else:
+        scoring, reading = native_options(options)
+        native = _gate.compare_files(paths[0], paths[1:], settings, scoring, reading, names or [])
+    warn(native.warnings)
+    return Comparison(native)

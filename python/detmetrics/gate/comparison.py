@@ -5,22 +5,22 @@ from __future__ import annotations
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Literal
 
+from detmetrics.extras import report_part
 from detmetrics.options import StrPath
-from detmetrics.report import require_extra
+from detmetrics.result import Result
 
 if TYPE_CHECKING:
     import pandas as pd
 
     from detmetrics._core import gate
-    from detmetrics.result import Result
 
 
 class Comparison:
     """The verdict on some candidates, and the checks behind it. `print` shows them as tables."""
 
-    def __init__(self, native: gate.Comparison, results: dict[str, Result]) -> None:
+    def __init__(self, native: gate.Comparison) -> None:
         self._native = native
-        self.results = results
+        self.results = {name: Result(each) for name, each in native.results.items()}
         """Each model's result by its name, the baseline first."""
 
     @property
@@ -77,15 +77,10 @@ class Comparison:
 
     def to_html(self, *, title: str = "Model comparison", images: StrPath | None = None) -> str:
         """One page that works offline, with crops from `images`. It needs the `report` extra."""
-        require_extra()
-        from detmetrics.report.page import comparison_page
-
-        return comparison_page(self, title, images)
+        return str(report_part("page").comparison_page(self, title, images))
 
     def _repr_html_(self) -> str:
-        from detmetrics.report.notebook import comparison_table
-
-        return comparison_table(self)
+        return str(report_part("notebook").comparison_table(self))
 
     def changes_csv(self) -> str:
         """A row for each newly missed truth and each new false alarm."""

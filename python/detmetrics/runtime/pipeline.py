@@ -94,7 +94,7 @@ def run(
         Error: The model, the input or an option is bad, or the device is missing.
     """
     sources = steps.listed(inputs)
-    steps.protect([output], [model, truth, model_config, *sources], options)
+    steps.protect([output], [model, truth, model_config], sources, options)
     files = runtime.find_pictures(sources)
     if truth is not None and len(sources) == 1 and Path(sources[0]).is_dir():
         options["images"] = options.get("images") or sources[0]

@@ -10,8 +10,8 @@ from detmetrics._core import Error, runtime
 from detmetrics.files import evaluate
 from detmetrics.media.extra import require
 from detmetrics.media.pictures import mosaics_allowed
-from detmetrics.messages import check_destinations, complain
-from detmetrics.options import FileOptions, StrPath
+from detmetrics.options import FileOptions, StrPath, input_paths
+from detmetrics.outputs import check_destinations, complain
 from detmetrics.result import Result
 from detmetrics.runtime.shards import shards
 
@@ -22,13 +22,13 @@ def listed(values: Any) -> list[Any]:
 
 
 def protect(
-    outputs: Iterable[StrPath | None], read: Iterable[object], options: FileOptions
+    outputs: Iterable[StrPath | None],
+    read: Iterable[object],
+    media: Iterable[StrPath],
+    options: FileOptions,
 ) -> None:
-    paths = [*read, *map(options.get, ("classes", "conditions", "uem"))]
-    check_destinations(
-        [os.fspath(each) for each in outputs if each is not None],
-        [os.fspath(each) for each in paths if isinstance(each, str | os.PathLike)],
-    )
+    paths = [each for each in read if isinstance(each, str | os.PathLike)]
+    check_destinations(outputs, [*paths, *input_paths(options)], media)
 
 
 def execute(

@@ -9,20 +9,8 @@
 #include "io/formats/pictures/outlines.hpp"
 #include "io/join/image_finder.hpp"
 #include "io/parse/names.hpp"
-#include "io/store/packer.hpp"
 
 namespace detmetrics::io {
-
-template <class Archive>
-void fields(Archive& archive, Mark& mark) {
-    archive(mark.label, mark.box, mark.form, mark.score, mark.role, mark.attributes, mark.record,
-            mark.rings);
-}
-
-template <class Archive>
-void fields(Archive& archive, Frame& frame) {
-    archive(frame.name, frame.size, frame.state, frame.conditions, frame.marks);
-}
 
 void Mark::set_point(Point point) {
     box = {.x = point.x, .y = point.y};
@@ -80,11 +68,12 @@ Index Collector::add(Index image, const Mark& mark) {
     if (mark.form == Mark::Form::outline && keeps_outlines(options_.shape)) {
         if (mark.rings.empty())
             throw Error("this tool's own masks cannot be read. Export them as COCO");
-        objects.outline.set(row, std::make_shared<Drawn>(mark.rings));
+        objects.drawn.set(row, mark.rings);
     } else if (mark.form == Mark::Form::outline) {
-        ++result_.outlines_dropped;
+        ++result_.objects.outlines_dropped;
     }
-    result_.has_scores = result_.has_scores || (truth && mark.score > 0 && mark.score < 1);
+    result_.objects.had_scores =
+        result_.objects.had_scores || (truth && mark.score > 0 && mark.score < 1);
     return row;
 }
 
@@ -108,65 +97,40 @@ void Collector::add(const Frame& frame, std::string_view noun, std::string_view 
 
 void Collector::add_files(const Listing& listing, const std::vector<std::string>& files,
                           std::string_view noun,
-                          const std::function<void(const std::string&, Frame&)>& parse) {
-    if (!options_.shards.empty() && !options_.shards[0].empty())
-        return add_shards(listing, files, noun);
-    Shard* const shard = options_.shard;
-    const std::size_t begin = shard == nullptr ? 0 : files.size() * shard->number / shard->count;
-    const std::size_t end =
-        shard == nullptr ? files.size() : files.size() * (shard->number + 1) / shard->count;
-    Packer packer("shard");
+                          const std::function<void(const File&, Frame&)>& parse) {
     // Frames are used again batch after batch, so memory does not grow with the folder.
-    constexpr std::size_t batch_size = 2048;
+    const std::size_t batch_size = options_.fetch ? 65'536 : 2048;
     std::vector<Frame> frames(std::min(batch_size, files.size()));
-    std::vector<std::string> paths(frames.size());
-    for (std::size_t first = begin; first < end; first += batch_size) {
-        const std::size_t count = std::min(batch_size, end - first);
-        parallel_for(count, options_.threads, [&](Index i) {
+    for (std::size_t first = 0; first < files.size(); first += batch_size) {
+        std::vector<std::string> paths(std::min(batch_size, files.size() - first));
+        for (std::size_t i = 0; i < paths.size(); ++i) paths[i] = listing.path_of(files[first + i]);
+        const auto fetched = options_.fetch ? options_.fetch(paths) : std::vector<std::string>();
+        parallel_for(paths.size(), options_.threads, [&](Index i) {
             const std::string& file = files[first + i];
             frames[i].marks.clear();
             frames[i] = {.name = file.substr(0, file.rfind('.')),
                          .marks = std::move(frames[i].marks)};
-            paths[i] = listing.path_of(file);
-            parse(paths[i], frames[i]);
+            parse(options_.fetch ? File(paths[i], fetched.at(i)) : File(paths[i]), frames[i]);
         });
-        for (std::size_t i = 0; i < count; ++i) {
-            if (shard != nullptr) {
-                packer(files[first + i], frames[i]);
-            } else if (!frames[i].name.empty()) {
-                add(frames[i], noun, paths[i]);
-            }
+        for (std::size_t i = 0; i < paths.size(); ++i) {
+            if (!frames[i].name.empty()) add(frames[i], noun, paths[i]);
         }
     }
-    if (shard != nullptr) shard->parsed = std::move(packer).bytes();
-}
-
-void Collector::add_shards(const Listing& listing, const std::vector<std::string>& files,
-                           std::string_view noun) {
-    std::vector<std::string> parsed;
-    for (const std::string& shard : options_.shards) {
-        for (Unpacker unpacker("shard", shard); !unpacker.rest().empty();) {
-            Frame frame;
-            unpacker(parsed.emplace_back(), frame);
-            if (!frame.name.empty()) add(frame, noun, listing.path_of(parsed.back()));
-        }
-    }
-    if (parsed != files)
-        throw Error(listing.path.string(), ": the workers see other files there than this process");
 }
 
 Annotations Collector::finish(std::string_view source) && {
     if (points_.size() > 0 && result_.objects.size() > 0) {
         const std::string both = concat(counted(result_.objects.size(), "box"), " and ",
                                         counted(points_.size(), "point"));
-        if (options_.shape.empty()) {
+        if (!options_.shape) {
             throw Error(source, ": it holds both ", both,
                         ". Choose with --shape box or --shape point");
         }
-        result_.notes.push_back(concat("of ", both, ", one kind was read: ", options_.shape));
-        if (options_.shape != "point") points_ = {};
+        result_.notes.push_back(
+            concat("of ", both, ", one kind was read: ", name_in(*options_.shape)));
+        if (options_.shape != ShapeKind::point) points_ = {};
     }
-    if (points_.size() > 0) result_.objects = std::move(points_);
+    if (points_.size() > 0) result_.objects.table() = std::move(points_);
     return std::move(result_);
 }
 

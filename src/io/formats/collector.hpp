@@ -11,6 +11,7 @@
 
 #include "detmetrics/geometry/ring.hpp"
 #include "detmetrics/io/annotations.hpp"
+#include "io/parse/files.hpp"
 #include "io/parse/folder.hpp"
 
 namespace detmetrics::io {
@@ -68,18 +69,14 @@ public:
     /// Errors say "`place`, `noun` N: ...", or start at `noun` if there is no place.
     void add(const Frame& frame, std::string_view noun, std::string_view place = {});
 
-    /// Adds a frame for each of `files`, in order. `parse(path, frame)` runs on all threads, and
+    /// Adds a frame for each of `files`, in order. `parse(file, frame)` runs on all threads, and
     /// gets a frame that is named after the file.
     void add_files(const Listing& listing, const std::vector<std::string>& files,
-                   std::string_view noun,
-                   const std::function<void(const std::string&, Frame&)>& parse);
+                   std::string_view noun, const std::function<void(const File&, Frame&)>& parse);
 
     Annotations finish(std::string_view source) &&;
 
 private:
-    void add_shards(const Listing& listing, const std::vector<std::string>& files,
-                    std::string_view noun);
-
     const ReadOptions& options_;
     Annotations result_;
     Objects points_{.points = true};

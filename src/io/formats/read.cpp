@@ -51,13 +51,14 @@ Annotations read(const std::filesystem::path& path, const ReadOptions& options) 
     std::string name = table ? "csv" : options.format;
     if (name.empty()) name = recognise(listing, options.side);
     const Format& format = *named(name == "text" ? "yolo" : name);
-    if (options.shard != nullptr && format.extension.empty()) return {};
+
     Annotations annotations = format.read(listing, options);
     annotations.source = listing.path.string();
     if (annotations.format.empty()) annotations.format = name;
-    annotations.shape = options.shape;
+    annotations.objects.shape = options.shape;
     tidy_classes(annotations);
-    if (annotations.class_ids && annotations.class_names.unused() && !options.classes.empty())
+    if (annotations.classes.numbered && annotations.classes.meanings.unused() &&
+        !options.classes.empty())
         ClassNames(options.classes).apply(annotations);
     return annotations;
 }

@@ -14,7 +14,7 @@ std::optional<std::int64_t> as_number(std::string_view text) {
 }
 
 bool has_names(const Annotations& side) {
-    if (side.class_ids) return !side.class_names.unused();
+    if (side.classes.numbered) return !side.classes.meanings.unused();
     return !std::ranges::all_of(side.classes.names(),
                                 [](const auto& name) { return as_number(name).has_value(); });
 }
@@ -34,7 +34,7 @@ std::string shift_advice(const Annotations& truth, const std::vector<std::string
             const auto value = to_number<std::int32_t>(number);
             const Index label = value ? truth.classes.find(concat(*value + shift)) : none;
             if (label == none) break;
-            if (++placed <= 6) maps += concat(" --map ", number, '=', truth.class_name(label));
+            if (++placed <= 6) maps += concat(" --map ", number, '=', truth.classes.name_of(label));
         }
         if (placed == numbers.size())
             return concat("If the ids are shifted by one, pass", maps,
@@ -51,7 +51,7 @@ Error unknown_numbers(const Annotations& truth, const Annotations& detections,
     }
     std::vector<std::string> known;
     for (const Index label : natural_order(truth.classes.names())) {
-        const std::string& name = truth.class_names[label];
+        const std::string& name = truth.classes.meanings[label];
         known.push_back(concat(truth.classes[label], name.empty() ? "" : concat(" (", name, ")")));
     }
     return Error(detections.source, ": detections use class ids ", examples(numbers, 8),
@@ -62,7 +62,8 @@ Error unknown_numbers(const Annotations& truth, const Annotations& detections,
 std::vector<std::string> detected_names(const Annotations& truth, const Annotations& detections,
                                         const std::vector<bool>& used, ClassMap& map,
                                         bool class_agnostic) {
-    const bool by_name = has_names(detections) && (has_names(truth) || !detections.class_ids);
+    const bool by_name =
+        has_names(detections) && (has_names(truth) || !detections.classes.numbered);
     // Between two sides that number their classes alike, a mapped number renames both.
     const bool translates =
         !by_name && (has_names(truth) || std::ranges::any_of(map, [&](const auto& entry) {
@@ -73,11 +74,11 @@ std::vector<std::string> detected_names(const Annotations& truth, const Annotati
         const std::string& number = detections.classes[label];
         const Index same_number = truth.classes.find(number);
         if (by_name) {
-            names.push_back(detections.class_name(label));
+            names.push_back(detections.classes.name_of(label));
         } else if (const auto entry = map.find(number); translates && entry != map.end()) {
             names.push_back(entry->second);
         } else if (same_number != none) {
-            names.push_back(truth.class_name(same_number));
+            names.push_back(truth.classes.name_of(same_number));
         } else if (!used[label] || class_agnostic || truth.classes.size() == 0) {
             names.push_back(number);
         } else {
@@ -99,7 +100,7 @@ void check_shared(Dataset& data, const Annotations& truth, const Annotations& de
     };
     Dictionary known;
     for (Index label = 0; label < truth.classes.size(); ++label)
-        known.intern(mapped(truth.class_name(label)));
+        known.intern(mapped(truth.classes.name_of(label)));
     Dictionary lacking;
     bool shared = false;
     for (Index label = 0; label < names.size(); ++label) {
@@ -133,7 +134,7 @@ std::string join_classes(Dataset& data, const Annotations& truth, const Annotati
 
     std::vector<Index> moved_to(truth.classes.size());
     for (const Index label : natural_order(truth.classes.names()))
-        moved_to[label] = data.classes.intern(truth.class_name(label));
+        moved_to[label] = data.classes.intern(truth.classes.name_of(label));
     for (Index& label : data.truths.label) label = moved_to[label];
     moved_to.assign(names.size(), none);
     for (const Index label : natural_order(names)) {

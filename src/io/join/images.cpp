@@ -70,14 +70,14 @@ Error stray_images(const Annotations& truth, const Annotations& detections, cons
         advice =
             "Several of the truth's images have such a name, so the detections must give the "
             "folder too";
-    } else if (truth.domain != Domain::picture && best.placed > 0) {
+    } else if (truth.objects.domain != Domain::picture && best.placed > 0) {
         advice =
             "If those are silent, list every recording with its duration and pass that as --uem";
-    } else if (detections.image_ids && !truth.image_ids && best.placed == 0) {
+    } else if (detections.images.own_ids && !truth.images.own_ids && best.placed == 0) {
         advice =
             "The detections number their images, but this truth only names them. Give the COCO "
             "file that has those ids as the truth, or put file names in 'image_id'";
-    } else if (!truth.lists_images && best.placed > 0) {
+    } else if (!truth.images.complete && best.placed > 0) {
         advice =
             "If those are empty frames, pass --images with the folder of pictures, or list them in "
             "the truth";
@@ -118,8 +118,9 @@ ImageJoin join_images(const Annotations& truth, Annotations& detections) {
 
     // A bare id means the truth's id. But two files that each list their pictures may well have
     // numbered them differently, so then names come first.
-    const bool truth_has_names = !truth.image_ids || !truth.images.file.unused();
-    const bool names_first = truth_has_names && (!detections.image_ids || !detected.file.unused());
+    const bool truth_has_names = !truth.images.own_ids || !truth.images.file.unused();
+    const bool names_first =
+        truth_has_names && (!detections.images.own_ids || !detected.file.unused());
     Attempt first = (names_first ? by_name : by_id)(truth.images, detected, needed);
     const bool failed = !first.strays.empty() || first.placed == 0;
     const bool names_decide = names_first && first.placed > 0;
@@ -128,7 +129,7 @@ ImageJoin join_images(const Annotations& truth, Annotations& detections) {
         if (second.placed > first.placed || second.ambiguous) first = std::move(second);
     }
     if (!first.strays.empty()) throw stray_images(truth, detections, first);
-    if (first.join.by == "id" && names_first && detections.image_ids && first.placed > 0) {
+    if (first.join.by == "id" && names_first && detections.images.own_ids && first.placed > 0) {
         detections.warnings.push_back(
             concat("images were joined by id, but their file names differ, such as ",
                    detected.name(0), " and ", truth.images.name(0)));

@@ -39,12 +39,13 @@ void use_same_units(Dataset& data, const Annotations& truth, const Annotations& 
     const std::array sides{std::pair(&data.truths, &truth),
                            std::pair(&data.detections, &detections)};
     data.in_pixels = std::ranges::none_of(sides, [&](const auto& side) {
-        return side.second->normalised && first_unsized(data.images, *side.first) != none;
+        return side.second->objects.normalised && first_unsized(data.images, *side.first) != none;
     });
     for (const auto& [objects, side] : sides) {
-        if (side->normalised != data.in_pixels) continue;
+        if (side->objects.normalised != data.in_pixels) continue;
         const Index unsized = first_unsized(data.images, *objects);
-        if (unsized != none || (!data.in_pixels && !objects->outline.unused())) {
+        if (unsized != none ||
+            (!data.in_pixels && !(objects->outline.unused() && objects->drawn.unused()))) {
             throw Error((side == &truth ? detections : truth).source,
                         ": its boxes are shares of the image, but the size of ",
                         unsized == none ? "some images" : data.images.name(unsized),
@@ -78,23 +79,22 @@ std::string what_was_read(const Dataset& data, const Annotations& truth,
 
 Dataset join(Annotations truth, Annotations detections, const ClassMap& map, bool class_agnostic,
              unsigned threads) {
-    if (truth.has_scores) {
+    if (truth.objects.had_scores) {
         const std::string advice = concat(
             truth.source,
             " is read as the truth, but it has scores. The truth comes first, then the detections");
-        if (truth.image_ids && !truth.lists_images) throw Error(advice);
+        if (truth.images.own_ids && !truth.images.complete) throw Error(advice);
         truth.warnings.push_back(advice);
     }
     if (truth.images.size() == 0) throw Error(truth.source, ": the truth has no images");
     const Domain domain = join_domains(truth, detections);
     const ImageJoin joined = join_images(truth, detections);
     warn_of_unheard(truth, detections, joined.images);
-    Dataset data{.images = std::move(truth.images),
-                 .truths = std::move(truth.objects),
-                 .detections = std::move(detections.objects),
+    Dataset data{.images = std::move(truth.images.table()),
+                 .truths = std::move(truth.objects.table()),
+                 .detections = std::move(detections.objects.table()),
                  .latency_ms = detections.latency_ms,
-                 .domain = domain,
-                 .song_gap = detections.song_gap};
+                 .domain = domain};
     for (Index& image : data.detections.image) image = joined.images[image];
     share_image_facts(data.images, detections.images, joined.images);
     const std::string classes_by = join_classes(data, truth, detections, map, class_agnostic);
@@ -108,16 +108,16 @@ Dataset join(Annotations truth, Annotations detections, const ClassMap& map, boo
     for (const Annotations* side : {&truth, &detections}) {
         data.notes.insert(data.notes.end(), side->notes.begin(), side->notes.end());
         data.warnings.insert(data.warnings.end(), side->warnings.begin(), side->warnings.end());
-        if (side->outlines_dropped > 0 && !side->image_ids) {
+        if (side->objects.outlines_dropped > 0 && !side->images.own_ids) {
             data.notes.push_back(concat("took the bounding box of ",
-                                        counted(side->outlines_dropped, "shape"),
+                                        counted(side->objects.outlines_dropped, "shape"),
                                         " (see --shape polygon)"));
         }
-        if (!keeps_outlines(side->shape)) continue;
+        if (!keeps_outlines(side->objects.shape)) continue;
         located([&] { return side->source; },
                 [&] {
                     finish_outlines(data, side == &truth ? data.truths : data.detections,
-                                    side->shape, side->normalised, threads);
+                                    *side->objects.shape, side->objects.normalised, threads);
                 });
     }
     return data;

@@ -46,28 +46,29 @@ void ClassNames::apply(Annotations& side) const {
         };
         located(place, [&] { require(side.classes[label]); });
     }
-    side.class_ids = true;
+    side.classes.numbered = true;
     for (const std::string& number : numbers_)
-        side.class_names.set(side.classes.intern(number), names_.find(number)->second);
+        side.classes.meanings.set(side.classes.intern(number), names_.find(number)->second);
     side.notes.push_back(concat(side.format, " class names from ", source_));
 }
 
 void tidy_classes(Annotations& side) {
-    if (side.class_ids) {
+    if (side.classes.numbered) {
         for (Index label = 0; label < side.classes.size(); ++label)
-            side.class_names.set(label, composed(side.class_names[label]));
+            side.classes.meanings.set(label, composed(side.classes.meanings[label]));
         return;
     }
     const std::vector<std::string>& names = side.classes.names();
-    side.class_ids = !names.empty() && std::ranges::all_of(names, [](const std::string& name) {
-        return to_number<Index>(without_zero_fraction(name)).has_value();
-    });
-    Dictionary classes;
+    side.classes.numbered =
+        !names.empty() && std::ranges::all_of(names, [](const std::string& name) {
+            return to_number<Index>(without_zero_fraction(name)).has_value();
+        });
+    ClassList classes{{}, side.classes.numbered};
     std::vector<Index> moved_to;
     moved_to.reserve(names.size());
     for (const std::string& name : names)
         moved_to.push_back(
-            classes.intern(composed(side.class_ids ? without_zero_fraction(name) : name)));
+            classes.intern(composed(side.classes.numbered ? without_zero_fraction(name) : name)));
     for (Index& label : side.objects.label) label = moved_to[label];
     side.classes = std::move(classes);
 }

@@ -112,7 +112,7 @@ private:
 
     bool join_by_image(ImageFinder& finder, std::size_t column) {
         const auto id_of = [&](std::string_view value) {
-            return side_.image_ids ? images_.ids.find(without_zero_fraction(value)) : none;
+            return side_.images.own_ids ? images_.ids.find(without_zero_fraction(value)) : none;
         };
         const bool by_id = !header_key(header(column)).ends_with("name") &&
                            std::ranges::any_of(columns_[column].levels.names(),
@@ -245,8 +245,8 @@ void add_conditions(Annotations& side, const InputOptions& inputs) {
     const auto named = inputs.columns.find("image");
     const std::string image_header = named == inputs.columns.end() ? "" : named->second;
     Table table(
-        inputs.conditions.string(),
-        inputs.conditions_csv.empty() ? read_text(inputs.conditions) : inputs.conditions_csv,
+        inputs.conditions.text(),
+        inputs.conditions.csv.empty() ? read_text(inputs.conditions.path) : inputs.conditions.csv,
         [](const Table::Row& row) {
             return std::ranges::count(row, std::string_view()) + 1 < std::ssize(row) &&
                    std::ranges::any_of(row, [](std::string_view cell) {

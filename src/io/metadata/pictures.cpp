@@ -42,7 +42,7 @@ void drop_pictureless(Annotations& side, std::vector<Index>& picture_of) {
         if (picture_of[image] != none)
             moved_to[image] = kept.append(side.images, image, side.images.ids[image]);
     }
-    side.images = std::move(kept);
+    side.images.table() = std::move(kept);
     for (Index& image : side.objects.image) image = moved_to[image];
     side.objects.keep_if([&](Index row) { return side.objects.image[row] != none; });
     std::erase(picture_of, none);
@@ -64,7 +64,7 @@ void add_empty_frames(Annotations& side, const Images& pictures, std::vector<Ind
             picture_of.push_back(picture);
     }
     for (Index image = before; image < images.size(); ++image) images.assumed_empty.set(image, 1);
-    side.lists_images = true;
+    side.images.complete = true;
     if (images.size() == before) return;
     side.notes.push_back(concat(counted(images.size() - before, "image"), " had no ",
                                 side.format == "csv" ? "row" : "label file"));
@@ -120,7 +120,8 @@ OptionalColumn<std::string> add_pictures(Annotations& side, const std::filesyste
         if (picture_of[image] == none) lacking.push_back(side.images.name(image));
     }
     if (pictures.size() == 0 || (!lacking.empty() && lacking.size() == picture_of.size())) {
-        if (folder == side.pictures) return OptionalColumn<std::string>();  // It was only a guess.
+        if (folder == side.images.pictures)
+            return OptionalColumn<std::string>();  // It was only a guess.
         throw Error(folder.string(), ": none of its pictures (", examples(listing.files),
                     ") is an image of ", side.source, " (", examples(lacking), ")");
     }
@@ -131,7 +132,7 @@ OptionalColumn<std::string> add_pictures(Annotations& side, const std::filesyste
                                        ")", drops ? ", whose labels are left out" : ""));
         if (drops) drop_pictureless(side, picture_of);
     }
-    if (!side.lists_images) add_empty_frames(side, pictures, picture_of);
+    if (!side.images.complete) add_empty_frames(side, pictures, picture_of);
 
     std::vector<PictureHeader> headers(picture_of.size());
     parallel_for(headers.size(), threads, [&](Index image) {

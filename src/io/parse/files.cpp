@@ -57,8 +57,7 @@ std::string File::read(std::size_t offset, std::size_t count) const {
 
 bool is_utf8(std::string_view text) { return simdjson::validate_utf8(text.data(), text.size()); }
 
-std::string read_text(const std::filesystem::path& path) {
-    const File file(path);
+std::string read_text(const File& file) {
     std::string text = file.read(0, file.size());
     if (!is_utf8(text)) {
         throw Error(file.name(), ": this is not UTF-8 text. Save it again as UTF-8");

@@ -42,6 +42,7 @@ private:
 bool is_utf8(std::string_view text);
 
 /// A whole UTF-8 file, without its byte order mark.
-std::string read_text(const std::filesystem::path& path);
+std::string read_text(const File& file);
+inline std::string read_text(const std::filesystem::path& path) { return read_text(File(path)); }
 
 }  // namespace detmetrics::io

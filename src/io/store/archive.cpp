@@ -26,6 +26,7 @@ void fields(Archive& archive, Dictionary& dictionary) {
 template <class Archive>
 void fields(Archive& archive, Factor& factor) {
     archive(factor.levels, factor.codes);
+    if (archive.version > 1) archive(factor.ordered);
 }
 
 template <class Archive>
@@ -70,78 +71,158 @@ void fields(Unpacker& unpacker, std::shared_ptr<const Outline>& outline) {
 }
 
 template <class Archive>
-void fields(Archive& archive, Dataset& data) {
-    Images& images = data.images;
-    archive(images.ids, images.file, images.pixels, images.state, images.conditions,
-            images.assumed_empty, images.scored_time, data.classes);
-    for (Objects* objects : {&data.truths, &data.detections}) {
-        archive(objects->image, objects->label, objects->box, objects->score, objects->stated_area,
-                objects->role, objects->outline, objects->attributes, objects->points);
-    }
-    archive(data.in_pixels, data.domain, data.song_gap, data.latency_ms, data.notes, data.warnings);
+void fields(Archive& archive, std::optional<ScoreRule>& rule) {
+    std::string text = rule ? rule->text() : "";
+    archive(text);
+    if (Archive::reads && !text.empty()) rule = ScoreRule::parse(text);
 }
 
 template <class Archive>
-void fields(Archive& archive, Options& options) {
-    std::string protocol(options.protocol.name);
-    std::string score = options.score ? options.score->text() : "";
-    SoundOptions& sound = options.sound;
-    TimelineRules& timeline = sound.timeline;
-    archive(options.iou, options.distance, options.inside, options.nwd, options.matching, score,
-            protocol, options.by, options.size_edges.values, options.size_edges.percent,
-            options.where, options.map, options.ignore_classes, options.min_count,
-            options.class_agnostic, options.threads);
-    archive(sound.song_gap, sound.merge, sound.duration_edges, sound.band_edges);
-    archive(timeline.convention, timeline.collar, timeline.skip_overlap, timeline.segment,
-            timeline.event_collar, timeline.event_share, timeline.onset_only);
-    if constexpr (Archive::reads) {
-        options.protocol = protocols::named(protocol);
-        if (!score.empty()) options.score = ScoreRule::parse(score);
-    }
+void fields(Archive& archive, Protocol& protocol) {
+    std::string name(protocol.name);
+    archive(name);
+    if (Archive::reads) protocol = Protocol::parse(name);
 }
 
+template <class Archive>
+void fields(Archive& archive, SizeEdges& edges) {
+    archive(edges.values, edges.percent);
+}
+
+namespace {
+
+/// These call `field(name, member)` for all that is stored.
+void for_each_field(MaybeConst<Options> auto& options, auto field) {
+    for_each_option(options,
+                    [&](auto& member, const Option& option) { field(option.name, member); });
+}
+
+void for_each_field(MaybeConst<Dataset> auto& data, auto field) {
+    field("ids", data.images.ids);
+    field("file", data.images.file);
+    field("pixels", data.images.pixels);
+    field("state", data.images.state);
+    field("conditions", data.images.conditions);
+    field("assumed_empty", data.images.assumed_empty);
+    field("scored_time", data.images.scored_time);
+    field("classes", data.classes);
+    for (const auto& [side, objects] : {std::pair("t.", &data.truths), {"d.", &data.detections}}) {
+        field(concat(side, "image"), objects->image);
+        field(concat(side, "label"), objects->label);
+        field(concat(side, "box"), objects->box);
+        field(concat(side, "score"), objects->score);
+        field(concat(side, "area"), objects->stated_area);
+        field(concat(side, "role"), objects->role);
+        field(concat(side, "outline"), objects->outline);
+        field(concat(side, "attributes"), objects->attributes);
+        field(concat(side, "points"), objects->points);
+        field(concat(side, "merge_gap"), objects->merge_gap);
+    }
+    field("in_pixels", data.in_pixels);
+    field("domain", data.domain);
+    field("latency_ms", data.latency_ms);
+    field("notes", data.notes);
+    field("warnings", data.warnings);
+    field("remade_curves", data.remade_curves);
+    field("known_overlaps", data.known_overlaps);
+}
+
+/// Version 1 had no names: it held these fields, in this order.
+template <class Record>
+constexpr std::string_view version_1_fields =
+    "ids file pixels state conditions assumed_empty scored_time classes "
+    "t.image t.label t.box t.score t.area t.role t.outline t.attributes t.points "
+    "d.image d.label d.box d.score d.area d.role d.outline d.attributes d.points "
+    "in_pixels domain d.merge_gap latency_ms notes warnings";
+
+template <>
+constexpr std::string_view version_1_fields<Options> =
+    "iou distance inside nwd matching score protocol by size_edges where map ignore_classes "
+    "min_count class_agnostic threads song_gap merge duration_edges band_edges convention collar "
+    "skip_overlap segment event_collar event_share onset_only";
+
+template <class Record>
+Named<std::string> packed_fields(const Record& record) {
+    Named<std::string> all;
+    for_each_field(record, [&](std::string_view name, const auto& member) {
+        Packer packer;
+        packer(member);
+        all.emplace_back(name, std::move(packer).bytes());
+    });
+    return all;
+}
+
+/// The fields that differ from a new record's. So an earlier release opens what uses nothing new.
+template <class Record>
+Named<std::string> set_fields(const Record& record) {
+    static const Named<std::string> unset = packed_fields(Record());
+    Named<std::string> all = packed_fields(record);
+    std::erase_if(all, [](const auto& field) { return field.second == unset.at(field.first); });
+    return all;
+}
+
+template <class Record>
+Record unpack_record(Unpacker& unpacker) {
+    Record record;
+    const auto unpack_field = [&](std::string_view name, Unpacker& from) {
+        bool known = false;
+        for_each_field(record, [&](std::string_view own, auto& member) {
+            if (own != name) return;
+            from(member);
+            known = true;
+        });
+        if (!known) throw Error("a later release saved '", name, "' here. Upgrade detmetrics");
+    };
+    if (unpacker.version == 1) {
+        for (const std::string& name : split(version_1_fields<Record>, ' '))
+            unpack_field(name, unpacker);
+        return record;
+    }
+    Named<std::string> all;
+    unpacker(all);
+    for (const auto& [name, bytes] : all) {
+        Unpacker own(bytes);
+        unpack_field(name, own);
+    }
+    return record;
+}
+
+constexpr std::string_view evaluator_kind = "detmetrics.evaluator";
+constexpr std::string_view result_kind = "detmetrics.result";
+
+}  // namespace
+
 std::string pack(const Collection& collection) {
-    Packer packer("evaluator");
-    packer(collection.named(), collection.tables());
+    Packer packer;
+    packer(evaluator_kind, packing_version, collection.named(), set_fields(collection.tables()));
     return std::move(packer).bytes();
 }
 
 void merge_packed(Collection& collection, std::string_view bytes, Repeats repeats) {
-    while (!bytes.empty()) {
-        Unpacker unpacker("evaluator", bytes);
+    for (Unpacker unpacker(bytes); !unpacker.rest().empty();) {
+        unpacker.open(evaluator_kind);
         bool named = false;
-        Dataset data;
-        unpacker(named, data);
-        collection.merge(data, named, repeats);
-        bytes = unpacker.rest();
+        unpacker(named);
+        collection.merge(unpack_record<Dataset>(unpacker), named, repeats);
     }
 }
 
 std::string pack(const Result& result) {
-    Packer packer("result");
-    const bool selected = !result.sounds_as_given;
-    packer(selected, selected ? result.data() : *result.sounds_as_given, result.settings,
+    Packer packer;
+    packer(result_kind, packing_version, set_fields(result.data()), set_fields(result.settings),
            result.warnings);
     return std::move(packer).bytes();
 }
 
 Result unpack_result(std::string_view bytes) {
-    Unpacker unpacker("result", bytes);
-    bool selected = false;
-    Dataset data;
-    Options settings;
-    std::vector<std::string> warnings;
-    unpacker(selected, data, settings, warnings);
-    Options options = settings;
-    options.map.clear();  // Sounds were mapped as they were joined.
-    if (selected) {
-        options.where.clear();
-        options.ignore_classes.clear();
-        options.min_count = 0;
-    }
-    Result result = detmetrics::evaluate(std::move(data), options);
-    result.settings = std::move(settings);
-    result.warnings = std::move(warnings);
+    Unpacker unpacker(bytes);
+    unpacker.open(result_kind);
+    bool prepared = true;
+    if (unpacker.version == 1) unpacker(prepared);  // It held sounds as they were joined.
+    auto data = unpack_record<Dataset>(unpacker);
+    const auto options = unpack_record<Options>(unpacker);
+    Result result = score(prepared ? std::move(data) : prepare(std::move(data), options), options);
+    unpacker(result.warnings);
     return result;
 }
 

@@ -23,7 +23,7 @@ namespace {
 
 using BaselineJson = nlohmann::ordered_json;
 constexpr std::string_view baseline_format = "detmetrics.baseline";
-constexpr int baseline_version = 1;
+constexpr int baseline_version = 2;
 constexpr std::array baseline_box_columns{std::pair("x", &Box::x), std::pair("y", &Box::y),
                                           std::pair("width", &Box::width),
                                           std::pair("height", &Box::height)};
@@ -110,34 +110,30 @@ BaselineJson saved_overlaps(const Matcher& matcher, const CanonicalTruth& truth)
     return overlaps;
 }
 
-/// Stands in for a detection's outline, of which only the overlaps that could match are known.
-struct RecordedOutline final : Outline {
-    std::map<const Outline*, double> overlaps;
-    double recorded_area = 0;
-
-    [[nodiscard]] double own_area() const override { return recorded_area; }
-    [[nodiscard]] double similarity_to(const Outline& truth, double /*least*/) const override {
-        const auto found = overlaps.find(&truth);
-        return found == overlaps.end() ? 0 : found->second;
-    }
-    [[nodiscard]] double share_in(const Outline& region) const override {
-        return similarity_to(region, 0);
-    }
-};
-
-void load_overlaps(const BaselineJson& saved, const CanonicalTruth& truth, Dataset& data) {
-    std::vector<std::shared_ptr<RecordedOutline>> outlines(data.detections.size());
+void load_overlaps(const BaselineJson& saved, const CanonicalTruth& truth, const Protocol& protocol,
+                   Dataset& data) {
+    OptionalColumn<double>& areas = data.detections.stated_area;
     for (const auto& [row, size] :
          saved.at("outlined").get<std::vector<std::pair<Index, double>>>()) {
-        outlines.at(row) = std::make_shared<RecordedOutline>();
-        outlines[row]->recorded_area = size;
-        data.detections.outline.set(row, outlines[row]);
+        if (row >= data.detections.size()) throw std::out_of_range("outlined");
+        if (areas[row] < 0 || !protocol.trusts_stated_area) areas.set(row, size);
     }
+    auto& known = data.known_overlaps.emplace();
     for (const auto& [row, place, overlap] :
-         saved.at("overlaps").get<std::vector<std::tuple<Index, Index, double>>>()) {
-        if (outlines.at(row))
-            outlines[row]->overlaps[data.truths.outline[truth.truths.at(place)].get()] = overlap;
+         saved.at("overlaps").get<std::vector<std::tuple<Index, Index, double>>>())
+        known[{row, truth.truths.at(place)}] = overlap;
+}
+
+/// Version 1 held the three criteria as one: "IoU 0.5", "distance 8" or "inside".
+Named<std::string> saved_settings(const BaselineJson& saved) {
+    Named<std::string> settings;
+    for (const auto& entry : saved.at("settings").items())
+        settings.emplace_back(entry.key(), entry.value());
+    if (const std::string* criterion = settings.find("criterion")) {
+        const std::vector<std::string> words = split(lowercase(*criterion), ' ');
+        settings.emplace_back(words[0], words.size() > 1 ? words[1] : "on");
     }
+    return settings;
 }
 
 BaselineJson saved_detections(const Matcher& matcher, const CanonicalTruth& truth) {
@@ -192,19 +188,16 @@ void load_detections(const BaselineJson& saved, const std::vector<Index>& labels
             objects.attributes.set(attribute.key(), row,
                                    attribute.value().at(row).get<std::string>());
     }
-    if (saved.contains("overlaps")) load_overlaps(saved, truth, data);
 }
 
 /// The candidate's truth with the baseline's detections.
 Dataset baseline_dataset(const BaselineJson& saved, const Result& candidate) {
-    if (saved.at("version") != baseline_version) {
-        throw Error("this baseline has version ", saved.at("version").dump(), ", and only version ",
-                    baseline_version, " can be read. Save it again, or upgrade detmetrics");
+    if (saved.at("version") != 1 && saved.at("version") != baseline_version) {
+        throw Error("this baseline has version ", saved.at("version").dump(),
+                    ", and this release reads up to version ", baseline_version,
+                    ". Upgrade detmetrics");
     }
-    Named<std::string> settings;
-    for (const auto& entry : saved.at("settings").items())
-        settings.emplace_back(entry.key(), entry.value());
-    require_settings(settings, candidate.settings);
+    require_settings(saved_settings(saved), candidate);
     const CanonicalTruth truth(candidate.evaluation->matcher());
     if (const BaselineJson& then = saved.at("truth"); then.at("fingerprint") != truth.fingerprint) {
         throw Error("the truth differs from the one that this baseline was saved with (then ",
@@ -224,7 +217,17 @@ Dataset baseline_dataset(const BaselineJson& saved, const Result& candidate) {
     std::vector<Index> labels;
     for (const auto& name : saved.at("classes"))
         labels.push_back(data.classes.intern(name.get<std::string>()));
-    load_detections(saved.at("detections"), labels, truth, data);
+    const BaselineJson& detections = saved.at("detections");
+    load_detections(detections, labels, truth, data);
+    if (detections.contains("overlaps"))
+        load_overlaps(detections, truth, candidate.settings.protocol, data);
+    data.remade_curves.clear();
+    labels.push_back(data.classes.size());
+    for (Index i = 0; saved.contains("curves") && i < labels.size(); ++i) {
+        data.remade_curves.resize(data.classes.size() + 1);
+        for (const auto& step : saved.at("curves").at(i))
+            data.remade_curves[labels[i]].push_back({step.at(0), step.at(1), step.at(2)});
+    }
     return data;
 }
 
@@ -232,14 +235,7 @@ Result baseline_result(const BaselineJson& saved, const Result& candidate, Optio
                        std::optional<double> frozen) {
     if (!frozen && !saved.at("score").is_null()) frozen = saved.at("score").get<double>();
     if (frozen) options.score = *frozen;
-    // The candidate's images and classes are already selected.
-    Options selected = options;
-    selected.where = selected.ignore_classes = {};
-    selected.map.clear();
-    selected.min_count = 0;
-    Result result = detmetrics::evaluate(baseline_dataset(saved, candidate), selected);
-    result.settings = std::move(options);
-    return result;
+    return score(baseline_dataset(saved, candidate), options);
 }
 
 }  // namespace
@@ -251,8 +247,7 @@ std::string to_baseline(const Result& result) {
     saved["truth"] = {{"fingerprint", truth.fingerprint},
                       {"images", truth.images.size()},
                       {"truths", truth.truths.size()}};
-    for (const auto& [name, value] : shared_settings(result.settings))
-        saved["settings"][name] = value;
+    for (const auto& [name, value] : shared_settings(result)) saved["settings"][name] = value;
     saved["score"] = result.score ? BaselineJson(*result.score) : BaselineJson();
     saved["latency_ms"] = BaselineJson::object();
     for (const auto& [name, value] : data.latency_ms) saved["latency_ms"][name] = value;
@@ -262,6 +257,10 @@ std::string to_baseline(const Result& result) {
             saved["failed_images"].push_back(place);
     }
     saved["classes"] = data.classes.names();
+    for (const std::vector<Step>& steps : data.remade_curves) {
+        BaselineJson& curve = saved["curves"].emplace_back(BaselineJson::array());
+        for (const auto& [score, tp, fp] : steps) curve.push_back({score, tp, fp});
+    }
     saved["detections"] = saved_detections(result.evaluation->matcher(), truth);
     return saved.dump(-1, ' ', false, BaselineJson::error_handler_t::replace) + '\n';
 }

@@ -1,5 +1,5 @@
-// Plain data to bytes and back. A struct lists its fields once, in `fields(archive, value)`, for
-// both directions. Any change to such a list needs a new `packing_version`.
+// Plain data to bytes and back. A small value lists its parts once, in `fields(archive, value)`,
+// for both directions. Tables and options go by name, so they can grow without a new version.
 #pragma once
 
 #include <algorithm>
@@ -23,20 +23,19 @@ namespace detmetrics::io {
 static_assert(std::endian::native == std::endian::little,
               "numbers are stored as they are in memory");
 
-inline constexpr std::uint32_t packing_version = 1;
+inline constexpr std::uint32_t packing_version = 2;
 
 /// Values with no padding and no pointers, whose columns are copied in one piece.
 template <class T>
 concept Flat = std::is_arithmetic_v<T> || std::is_enum_v<T> || std::same_as<T, Box> ||
-               std::same_as<T, Point> || std::same_as<T, TimeSpan> || std::same_as<T, ImageSize>;
+               std::same_as<T, Point> || std::same_as<T, TimeSpan> || std::same_as<T, ImageSize> ||
+               std::same_as<T, Step>;
 
 class Packer {
 public:
     static constexpr bool reads = false;
 
-    explicit Packer(std::string_view kind) {
-        (*this)(concat("detmetrics.", kind), packing_version);
-    }
+    static constexpr std::uint32_t version = packing_version;
 
     template <class... Values>
     void operator()(const Values&... values) {
@@ -52,7 +51,12 @@ private:
             bytes_.append(reinterpret_cast<const char*>(&value), sizeof value);
         } else if constexpr (std::ranges::range<T>) {
             put(std::uint64_t{value.size()});
-            for (const auto& item : value) put(item);
+            if constexpr (Flat<typename T::value_type>) {
+                bytes_.append(reinterpret_cast<const char*>(value.data()),
+                              value.size() * sizeof value[0]);
+            } else {
+                for (const auto& item : value) put(item);
+            }
         } else {
             fields(*this, const_cast<T&>(value));  // Writing only looks at it.
         }
@@ -65,15 +69,18 @@ class Unpacker {
 public:
     static constexpr bool reads = true;
 
-    Unpacker(std::string_view kind, std::string_view bytes) : rest_(bytes) {
+    std::uint32_t version = packing_version;
+
+    explicit Unpacker(std::string_view bytes) : rest_(bytes) {}
+
+    /// Reads the kind and the version with which everything saved begins.
+    void open(std::string_view kind) {
         std::string found;
-        std::uint32_t version = 0;
         (*this)(found, version);
-        if (found != concat("detmetrics.", kind)) throw broken();
-        if (version != packing_version) {
-            throw Error("this release reads version ", packing_version, " of a saved ", kind,
-                        ", not ", version, ". Upgrade detmetrics");
-        }
+        if (found != kind) throw broken();
+        if (version <= packing_version) return;
+        throw Error("this release reads up to version ", packing_version, " of a ", kind, ", not ",
+                    version, ". Upgrade detmetrics");
     }
 
     template <class... Values>

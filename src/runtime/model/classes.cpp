@@ -46,13 +46,13 @@ std::vector<std::string> coco_classes() {
 }
 
 std::vector<std::string> class_list(const std::filesystem::path& path) {
-    io::Annotations named{.class_ids = true};
+    io::Annotations named{.classes = {{}, true}};
     io::ClassNames(path).apply(named);
     std::vector<std::string> names(named.classes.size());
     for (Index label = 0; label < names.size(); ++label) {
         const Index row = named.classes.find(concat(label));
         if (row == none) throw Error(path.string(), ": it has no name for class ", label);
-        names[label] = named.class_name(row);
+        names[label] = named.classes.name_of(row);
     }
     return names;
 }

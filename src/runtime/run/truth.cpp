@@ -10,7 +10,7 @@ namespace {
 
 void check_pictures(const io::Annotations& truth, const Files& files, bool filtered) {
     const Images& images = truth.images;
-    if (truth.image_ids && images.file.unused()) {
+    if (truth.images.own_ids && images.file.unused()) {
         throw Error(truth.source,
                     ": its images have no file names, so they cannot be told among the pictures");
     }
@@ -20,7 +20,7 @@ void check_pictures(const io::Annotations& truth, const Files& files, bool filte
     for (const std::string& name : files.names) {
         const Index image = finder.find(name).image;
         if (image != none) pictured[image] = true;
-        if (image == none && truth.lists_images) strays.emplace_back(name);
+        if (image == none && truth.images.complete) strays.emplace_back(name);
     }
     if (!strays.empty()) {
         throw Error(truth.source, " lacks ", counted(strays.size(), "picture"), " of ",
@@ -74,7 +74,7 @@ std::vector<std::string> check_against(const io::Annotations& truth, const Detec
     };
     Dictionary labelled;
     for (Index label = 0; label < truth.classes.size(); ++label)
-        labelled.intern(mapped(truth.class_name(label)));
+        labelled.intern(mapped(truth.classes.name_of(label)));
     const std::vector<std::string>& names = detector.model().classes;
     if (names.empty()) check_numbers(truth, detector, labelled.names());
     const auto is_number = [](const std::string& name) { return to_number(name).has_value(); };

@@ -84,7 +84,8 @@ std::string songs_csv(const std::filesystem::path& output, const Files& files, d
                       std::optional<double> song_gap) {
     const io::Annotations found = io::read(output, {.side = io::Side::detections});
     // Songs that the model has merged itself stay as they are.
-    const double gap = found.song_gap ? song_gap.value_or(*found.song_gap) : -HUGE_VAL;
+    const double gap =
+        found.objects.merge_gap ? song_gap.value_or(*found.objects.merge_gap) : -HUGE_VAL;
     std::vector<Song> songs = SongMerger(found.objects, gap).songs(least);
     std::ranges::sort(songs, {}, [](const Song& song) {
         return std::tie(song.recording, song.extent.time, song.label);
@@ -96,7 +97,7 @@ std::string songs_csv(const std::filesystem::path& output, const Files& files, d
     for (const Song& song : songs) {
         const auto& [time, low, high] = song.extent;
         csv.cells(files.names.at(song.recording), time.start, to_microseconds(time.end), low, high,
-                  found.class_name(song.label), song.top_score)
+                  found.classes.name_of(song.label), song.top_score)
             .end_row();
     }
     return std::move(csv).text();

@@ -8,22 +8,20 @@ namespace detmetrics::io {
 namespace {
 
 bool means_empty(const Annotations& side, Index label) {
-    return lowercase(side.class_name(label)) == "empty";
+    return lowercase(side.classes.name_of(label)) == "empty";
 }
 
 void drop_empty_class(Annotations& side) {
     side.objects.keep_if([&](Index row) { return !means_empty(side, side.objects.label[row]); });
-    Dictionary classes;
-    OptionalColumn<std::string> names;
+    ClassList classes{{}, side.classes.numbered};
     std::vector<Index> moved_to(side.classes.size(), none);
     for (Index label = 0; label < moved_to.size(); ++label) {
         if (means_empty(side, label)) continue;
         moved_to[label] = classes.intern(side.classes[label]);
-        names.set(moved_to[label], side.class_names[label]);
+        classes.meanings.set(moved_to[label], side.classes.meanings[label]);
     }
     for (Index& label : side.objects.label) label = moved_to[label];
     side.classes = std::move(classes);
-    side.class_names = std::move(names);
 }
 
 }  // namespace

@@ -41,7 +41,7 @@ private:
         bool has_classes = false;
         json_.members([&](const std::string& key) {
             if (key == "images") {
-                result_.lists_images = true;
+                result_.images.complete = true;
                 json_.records<ImageRecord>("image", parse_image,
                                            [this](const auto& record) { add_image(record); });
             } else if (key == "categories") {
@@ -62,7 +62,7 @@ private:
             throw Error(json_.file().name(),
                         ": there is no 'annotations' list, so this is not a COCO file");
         const Objects& objects = result_.objects;
-        if (result_.lists_images)
+        if (result_.images.complete)
             require_listed(objects.image, listed_images_, result_.images.ids, "image_id", "images");
         if (has_classes)
             require_listed(objects.label, listed_classes_, result_.classes, "category_id",
@@ -111,19 +111,22 @@ private:
                               : add_shape(objects, image, label, *record.box, score);
         if (!record.attributes.empty()) record.attributes.store(objects.attributes, row);
         if (record.outline) objects.outline.set(row, record.outline);
+        if (!record.drawn.empty()) objects.drawn.set(row, record.drawn);
         if (record.relative) relative_.push_back(row);
-        if (!record.outline && (record.segmented || record.posed)) ++result_.outlines_dropped;
+        if (!record.outline && record.drawn.empty() && (record.segmented || record.posed))
+            ++result_.objects.outlines_dropped;
         if (record.area >= 0) objects.stated_area.set(row, record.area);
         if (side_ == Side::detections) return;
-        result_.has_scores =
-            result_.has_scores || (record.score && (record.score < 1 || !result_.lists_images));
+        result_.objects.had_scores =
+            result_.objects.had_scores ||
+            (record.score && (record.score < 1 || !result_.images.complete));
         objects.role.set(row, record.role);
     }
 
     void scale_relative_boxes() {
         Objects& objects = result_.objects;
-        result_.normalised = !relative_.empty() && relative_.size() == objects.size();
-        if (result_.normalised) return;
+        result_.objects.normalised = !relative_.empty() && relative_.size() == objects.size();
+        if (result_.objects.normalised) return;
         for (const Index row : relative_) {
             const ImageSize size = result_.images.pixels[objects.image[row]];
             if (!size.known()) {
@@ -151,12 +154,12 @@ private:
 
     void add_class(const CategoryRecord& record) {
         const Index label = class_number_(record.id);
-        if (listed_classes_[label] != 0 && result_.class_names[label] != record.name) {
+        if (listed_classes_[label] != 0 && result_.classes.meanings[label] != record.name) {
             throw Error("the id ", result_.classes[label], " is that of both ",
-                        result_.class_names[label], " and ", record.name);
+                        result_.classes.meanings[label], " and ", record.name);
         }
         listed_classes_.set(label, 1);
-        result_.class_names.set(label, std::string(record.name));
+        result_.classes.meanings.set(label, std::string(record.name));
     }
 
     void require_listed(const std::vector<Index>& used, const OptionalColumn<char>& listed,
@@ -172,7 +175,7 @@ private:
     JsonFile& json_;
     const ReadOptions& options_;
     Side side_;
-    Annotations result_{.image_ids = true, .class_ids = true};
+    Annotations result_{.images = {{}, true}, .classes = {{}, true}};  // With ids and numbers.
     IdCache image_number_{result_.images.ids};
     IdCache class_number_{result_.classes};
     OptionalColumn<char> listed_images_;

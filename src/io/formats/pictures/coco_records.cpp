@@ -62,8 +62,8 @@ void parse_segmentation(json::value& value, ObjectRecord& record) {
         record.outline = outline_of(parse_run_lengths(value.get_object()));
     } else if (value.type() != json::json_type::array) {
         throw Error("'segmentation' must be a list of polygons, or run-length 'counts'");
-    } else if (std::vector<Ring> rings = parse_polygons(value.get_array()); !rings.empty()) {
-        record.outline = std::make_shared<Drawn>(std::move(rings));
+    } else {
+        record.drawn = parse_polygons(value.get_array());
     }
 }
 
@@ -73,7 +73,7 @@ ObjectParser::ObjectParser(const ReadOptions& options)
     : truth_(options.side == Side::truth),
       trust_areas_(truth_ || options.trust_areas),
       outlines_(keeps_outlines(options.shape)),
-      keypoints_(options.shape == "keypoints"),
+      keypoints_(options.shape == ShapeKind::keypoints),
       sigmas_(options.sigmas) {}
 
 void ObjectParser::parse_rare_field(json::field& field, ObjectRecord& record) const {
@@ -122,10 +122,12 @@ void ObjectParser::parse_shape(json::object& object, ObjectRecord& record) const
     if (const Mask* mask = shape_in<Mask>(record.outline.get())) {
         record.box = bounds(*mask);
         if (record.area < 0) record.area = area(*mask);
-    } else if (const auto* drawn = dynamic_cast<const Drawn*>(record.outline.get())) {
-        record.box = bounds_of(drawn->rings);
+    } else if (!record.drawn.empty()) {
+        record.box = bounds_of(record.drawn);
     }
-    if (!outlines_) record.outline.reset();
+    if (outlines_) return;
+    record.outline.reset();
+    record.drawn.clear();
 }
 
 void ObjectParser::parse_keypoints(json::value& value, ObjectRecord& record) const {

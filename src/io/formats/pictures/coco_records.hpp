@@ -8,6 +8,7 @@
 
 #include "detmetrics/geometry/keypoints.hpp"
 #include "detmetrics/geometry/point.hpp"
+#include "detmetrics/geometry/ring.hpp"
 #include "detmetrics/io/annotations.hpp"
 #include "io/parse/json_values.hpp"
 
@@ -30,6 +31,7 @@ struct ObjectRecord {
     bool segmented = false;  ///< It has a segmentation, which is read only if it is needed.
     bool posed = false;      ///< Likewise, keypoints.
     std::shared_ptr<const Outline> outline;
+    std::vector<Ring> drawn;
     ExtraFields attributes;
 };
 

@@ -90,8 +90,8 @@ public:
                 result.objects.attributes[name] = std::move(extra.by_object);
             }
         }
-        result.normalised = fractions_ && largest_ <= largest_share;
-        if (result.normalised)
+        result.objects.normalised = fractions_ && largest_ <= largest_share;
+        if (result.objects.normalised)
             result.notes.push_back(concat(table_.source(), " holds shares of the image"));
         return result;
     }

@@ -170,7 +170,7 @@ Annotations read_label_studio(const std::filesystem::path& path, const ReadOptio
         }
     });
     Annotations result = std::move(collector).finish(path.string());
-    result.lists_images = true;
+    result.images.complete = true;
     if (repeated > 0) {
         result.notes.push_back(concat("took the ground-truth or newest annotation of ",
                                       counted(repeated, "image"), " with several"));

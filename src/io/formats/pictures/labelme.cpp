@@ -71,8 +71,8 @@ Annotations read_labelme(const Listing& listing, const ReadOptions& options) {
     const std::vector<std::string> files = listing.with_extension("json");
     if (files.empty()) throw Error(listing.path.string(), ": there are no .json files in it");
     Collector collector(options);
-    collector.add_files(listing, files, "shape", [](const std::string& path, Frame& frame) {
-        read_json(path, read_text(path), [&](JsonNode root) { parse_labelme(root, frame); });
+    collector.add_files(listing, files, "shape", [](const File& file, Frame& frame) {
+        read_json(file.name(), read_text(file), [&](JsonNode root) { parse_labelme(root, frame); });
     });
     return std::move(collector).finish(listing.path.string());
 }

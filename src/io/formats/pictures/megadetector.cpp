@@ -132,9 +132,9 @@ Annotations read_megadetector(const std::filesystem::path& path, const ReadOptio
         const auto named = names.find(result.classes[label]);
         label = classes.intern(named == names.end() ? result.classes[label] : named->second);
     }
-    result.classes = std::move(classes);
-    result.normalised = in_shares;
-    result.lists_images = true;
+    result.classes = {std::move(classes)};
+    result.objects.normalised = in_shares;
+    result.images.complete = true;
     return result;
 }
 

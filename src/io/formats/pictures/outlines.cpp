@@ -40,10 +40,10 @@ Mask mask_of(const std::vector<Ring>& rings, ImageSize size) {
 
 }  // namespace
 
-void finish_outlines(Dataset& data, Objects& objects, std::string_view shape, bool normalised,
+void finish_outlines(Dataset& data, Objects& objects, ShapeKind shape, bool normalised,
                      unsigned threads) {
     const std::string_view noun = &objects == &data.truths ? "truth" : "detection";
-    const bool masks = shape == "mask";
+    const bool masks = shape == ShapeKind::mask;
     if (masks) take_sizes_from_masks(data);
     std::vector<std::shared_ptr<const Outline>> made(objects.size());
     std::atomic<std::size_t> rectangles = 0;
@@ -58,12 +58,14 @@ void finish_outlines(Dataset& data, Objects& objects, std::string_view shape, bo
                 throw Error("it is a run-length mask, which has no polygon. Pass --shape mask");
             }
         }
-        const auto* drawn = dynamic_cast<const Drawn*>(given);
-        if (drawn == nullptr) ++rectangles;
-        std::vector<Ring> rings =
-            drawn == nullptr ? std::vector<Ring>{ring_of(objects.box[row])} : drawn->rings;
-        if (drawn != nullptr && normalised && data.in_pixels)
-            rings = scaled(std::move(rings), size);
+        std::vector<Ring> rings;
+        if (objects.drawn[row].empty()) {
+            ++rectangles;
+            rings = {ring_of(objects.box[row])};
+        } else {
+            rings = std::move(objects.drawn.stored()[row]);
+            if (normalised && data.in_pixels) rings = scaled(std::move(rings), size);
+        }
         if (masks) {
             Mask mask = mask_of(rings, size);
             objects.box[row] = bounds(mask);
@@ -90,6 +92,7 @@ void finish_outlines(Dataset& data, Objects& objects, std::string_view shape, bo
     for (Index row = 0; row < objects.size(); ++row) {
         if (made[row]) objects.outline.set(row, std::move(made[row]));
     }
+    objects.drawn.stored().clear();
     if (rectangles > 0) {
         data.notes.push_back(
             concat("took ", counted(rectangles, noun), " with only a box as rectangles"));

@@ -126,11 +126,11 @@ private:
 
 /// Calls `visit(label, numbers, line)` on each row of a file.
 template <class Visit>
-void for_label_rows(const std::string& path, const Visit& visit) {
-    const std::string text = read_text(path);
+void for_label_rows(const File& file, const Visit& visit) {
+    const std::string text = read_text(file);
     thread_local std::vector<double> numbers;
     LabelRows rows(text);
-    located([&] { return concat(path, ", line ", rows.line()); },
+    located([&] { return concat(file.name(), ", line ", rows.line()); },
             [&] {
                 while (rows.next()) {
                     const std::string_view label = rows.parse(numbers);
@@ -143,7 +143,7 @@ RowSurvey survey_rows(const Listing& labels) {
     RowSurvey survey;
     for (const std::string& file : labels.files) {
         const std::string path = labels.path_of(file);
-        for_label_rows(path, [&](std::string_view label, auto numbers, std::size_t line) {
+        for_label_rows(File(path), [&](std::string_view label, auto numbers, std::size_t line) {
             survey.add(label, numbers);
             if (survey.in_pixels == 1 && survey.first_in_pixels.empty())
                 survey.first_in_pixels = concat(path, ", line ", line);
@@ -229,8 +229,8 @@ Annotations read_text_labels(const Listing& listing, const ReadOptions& options)
 
     Collector collector(options);
     collector.add_files(
-        dataset.labels, dataset.labels.files, "line", [&](const std::string& path, Frame& frame) {
-            for_label_rows(path, [&](std::string_view label, auto numbers, std::size_t line) {
+        dataset.labels, dataset.labels.files, "line", [&](const File& file, Frame& frame) {
+            for_label_rows(file, [&](std::string_view label, auto numbers, std::size_t line) {
                 Mark& mark = frame.marks.emplace_back(Mark{.record = line});
                 layout.fill(mark, label, numbers);
                 if (names) names->require(mark.label);
@@ -238,8 +238,8 @@ Annotations read_text_labels(const Listing& listing, const ReadOptions& options)
         });
     Annotations result = std::move(collector).finish(listing.path.string());
     result.format = format;
-    result.normalised = layout.shares;
-    result.pictures = dataset.pictures;
+    result.objects.normalised = layout.shares;
+    result.images.pictures = dataset.pictures;
     if (!dataset.note.empty()) result.notes.push_back(dataset.note);
     if (!dataset.listed.empty()) {
         const std::size_t absent = dataset.listed.size() - dataset.labels.files.size();
@@ -250,7 +250,7 @@ Annotations read_text_labels(const Listing& listing, const ReadOptions& options)
         for (auto image = size_of(dataset.labels.files); image < result.images.size(); ++image) {
             result.images.assumed_empty.set(image, 1);
         }
-        result.lists_images = true;
+        result.images.complete = true;
     }
     if (names) names->apply(result);
     return result;

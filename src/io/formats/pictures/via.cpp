@@ -167,7 +167,7 @@ Annotations read_via(const std::filesystem::path& path, const ReadOptions& optio
         collector.add(frame, "region", place);
     }
     Annotations result = std::move(collector).finish(source);
-    result.lists_images = true;
+    result.images.complete = true;
     return result;
 }
 

@@ -14,8 +14,8 @@ namespace {
 
 class XmlFile {
 public:
-    XmlFile(const std::string& path, std::string_view root_name) {
-        const File file(path);
+    XmlFile(const File& file, std::string_view root_name) {
+        const std::string& path = file.name();
         bytes_ = file.read(0, file.size());
         const pugi::xml_parse_result parsed = document_.load_buffer_inplace(
             bytes_.data(), bytes_.size(), pugi::parse_default | pugi::parse_embed_pcdata);
@@ -88,8 +88,9 @@ void parse_voc_object(pugi::xml_node object, Mark& mark) {
     if (!boxed) throw Error("<bndbox> is missing");
 }
 
-void parse_voc(const std::string& path, Frame& frame) {
-    const XmlFile file(path, "annotation");
+void parse_voc(const File& bytes, Frame& frame) {
+    const std::string& path = bytes.name();
+    const XmlFile file(bytes, "annotation");
     const pugi::xml_node root = file.root();
     frame.take_extension(text_in(root.child("filename")));
     const auto side = [size = root.child("size")](const char* name) {
@@ -184,14 +185,14 @@ Annotations read_voc(const Listing& listing, const ReadOptions& options) {
 
 Annotations read_cvat(const std::filesystem::path& path, const ReadOptions& options) {
     const std::string source = path.string();
-    const XmlFile file(source, "annotations");
+    const XmlFile file(File(path), "annotations");
     if (!file.root().child("track").empty()) {
         throw Error(source,
                     ": it holds tracks, whose frames have no file names. Export the task "
                     "as 'CVAT for images'");
     }
     Collector collector(options);
-    collector.annotations().lists_images = true;
+    collector.annotations().images.complete = true;
     for (const pugi::xml_node scope : file.root().child("meta").children()) {
         for (const pugi::xml_node label : scope.child("labels").children("label")) {
             const std::string_view name = text_in(label.child("name"));

@@ -91,7 +91,7 @@ void read_sound_json(const std::string& path, SoundCollector& sounds) {
             SoundMark sound = record.sound;
             if (sound.recording.empty()) sound.recording = only_recording;
             sounds.add(sound);
-            if (record.piece) sounds.annotations().song_gap = gap;
+            if (record.piece) sounds.annotations().objects.merge_gap = gap;
         });
     };
     if (listed) {

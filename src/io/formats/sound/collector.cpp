@@ -48,7 +48,7 @@ Index SoundCollector::recording(std::string_view path) {
         throw Error("the recording ", annotations().images.ids[number], " is also in ",
                     files_[file_of_[number]], ". Keep one file for each recording in the folder");
     }
-    if (path.empty()) annotations().named_after_file = true;
+    if (path.empty()) annotations().images.named_after_file = true;
     last_path_ = path;
     return last_recording_ = number;
 }
@@ -79,9 +79,10 @@ void SoundCollector::note(const std::string& fact) {
 Annotations SoundCollector::finish(std::string_view source) && {
     Annotations& side = annotations();
     const std::size_t unbanded = side.objects.size() - banded_;
-    side.domain = unbanded == 0 ? Domain::time_frequency : Domain::time;
-    side.lists_images = true;
-    side.named_after_file = side.named_after_file && files_.size() == 1 && files_[0] == source;
+    side.objects.domain = unbanded == 0 ? Domain::time_frequency : Domain::time;
+    side.images.complete = true;
+    side.images.named_after_file =
+        side.images.named_after_file && files_.size() == 1 && files_[0] == source;
     if (unbanded > 0 && banded_ > 0) {
         side.warnings.push_back(concat(source, " gives no frequencies for ",
                                        counted(unbanded, "sound"), ", so all are matched by time"));

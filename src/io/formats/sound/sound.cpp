@@ -161,26 +161,26 @@ Annotations read_sound(const Listing& listing, const ReadOptions& options) {
     return std::move(sounds).finish(listing.path.string());
 }
 
-bool apply_sound_shape(Annotations& side, std::string_view shape) {
-    const bool wanted = is_among(shape, {"time", "time-frequency"});
-    if (side.domain == Domain::picture) {
+bool apply_sound_shape(Annotations& side, ShapeKind shape) {
+    const bool wanted = shape == ShapeKind::time || shape == ShapeKind::time_frequency;
+    if (side.objects.domain == Domain::picture) {
         if (wanted && side.objects.size() > 0)
-            throw Error(side.source, ": it holds no sounds, but the shape is ", shape);
+            throw Error(side.source, ": it holds no sounds, but the shape is ", name_in(shape));
         return wanted;
     }
     if (!wanted) {
         throw Error(side.source, ": it holds sounds, whose shape is time or time-frequency, not ",
-                    shape);
+                    name_in(shape));
     }
-    if (shape == "time") side.domain = Domain::time;
-    if (shape != "time" && side.domain == Domain::time)
+    if (shape == ShapeKind::time) side.objects.domain = Domain::time;
+    if (shape != ShapeKind::time && side.objects.domain == Domain::time)
         throw Error(side.source, ": not all its sounds have frequencies. Use --shape time");
     return true;
 }
 
 void add_scored_time(Annotations& truth, const InputOptions& inputs) {
     if (inputs.uem.empty() && !inputs.duration) return;
-    if (truth.domain == Domain::picture)
+    if (truth.objects.domain == Domain::picture)
         throw Error(truth.source, ": it holds no sounds, so it takes no --uem or --duration");
     if (!inputs.duration) return add_uem(truth, inputs.uem);
     if (!inputs.uem.empty()) throw Error("give only one of uem and duration");
@@ -191,20 +191,22 @@ void add_scored_time(Annotations& truth, const InputOptions& inputs) {
 }
 
 Domain join_domains(Annotations& truth, Annotations& detections) {
-    if (detections.objects.size() == 0 && detections.domain == Domain::picture) return truth.domain;
-    if ((truth.domain == Domain::picture) != (detections.domain == Domain::picture)) {
-        const bool heard = truth.domain != Domain::picture;
+    if (detections.objects.size() == 0 && detections.objects.domain == Domain::picture)
+        return truth.objects.domain;
+    if ((truth.objects.domain == Domain::picture) !=
+        (detections.objects.domain == Domain::picture)) {
+        const bool heard = truth.objects.domain != Domain::picture;
         throw Error((heard ? truth : detections).source, " holds sounds, but ",
                     (heard ? detections : truth).source, " is about pictures");
     }
-    if ((truth.named_after_file || detections.named_after_file) && truth.images.size() == 1 &&
-        detections.images.size() == 1) {
+    if ((truth.images.named_after_file || detections.images.named_after_file) &&
+        truth.images.size() == 1 && detections.images.size() == 1) {
         const std::string own = detections.images.ids[0];
         if (file_name_of(own) != file_name_of(truth.images.ids[0]))
             detections.notes.push_back(concat("took ", own, " for ", truth.images.ids[0]));
         detections.images.ids = truth.images.ids;
     }
-    return std::min(truth.domain, detections.domain);
+    return std::min(truth.objects.domain, detections.objects.domain);
 }
 
 void warn_of_unheard(const Annotations& truth, Annotations& detections,

@@ -17,7 +17,7 @@ std::string sound_format(const Listing& listing);
 Annotations read_sound(const Listing& listing, const ReadOptions& options);
 
 /// Applies `--shape` if it or `side` is of sound, and says whether it did.
-bool apply_sound_shape(Annotations& side, std::string_view shape);
+bool apply_sound_shape(Annotations& side, ShapeKind shape);
 
 /// Applies `--uem` and `--duration`.
 void add_scored_time(Annotations& truth, const InputOptions& inputs);

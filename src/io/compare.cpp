@@ -1,0 +1,68 @@
+#include "detmetrics/io/compare.hpp"
+
+#include <set>
+#include <utility>
+
+#include "detmetrics/compare.hpp"
+#include "detmetrics/io/baseline.hpp"
+#include "detmetrics/io/evaluate.hpp"
+#include "internal.hpp"
+
+namespace detmetrics::io {
+namespace {
+
+/// Unless they are `given`, the shortest kind of name that tells the models apart.
+std::vector<std::string> model_names(std::vector<std::string> given,
+                                     const std::vector<Source>& sources, std::size_t count) {
+    if (count < 2) throw Error("a comparison needs a baseline and a candidate");
+    if (given.size() == count) return given;
+    if (!given.empty()) throw Error("there are ", count, " models but ", given.size(), " names");
+    for (const bool whole : {false, true}) {
+        std::vector<std::string> names;
+        for (const Source& source : sources) {
+            const auto path = source.path.has_filename() ? source.path : source.path.parent_path();
+            names.push_back((whole ? path : path.stem()).string());
+        }
+        std::set distinct(names.begin(), names.end());
+        distinct.erase("");
+        if (distinct.size() == count) return names;
+    }
+    for (std::size_t i = 0; i < count; ++i)
+        given.push_back(concat(role_of(i), i > 0 && count > 2 ? concat(' ', i) : ""));
+    return given;
+}
+
+}  // namespace
+
+Comparison compare(const Source& truth, const std::vector<Source>& models,
+                   const CompareOptions& settings, const Options& options,
+                   const InputOptions& inputs, std::vector<std::string> names) {
+    names = model_names(std::move(names), models, models.size());
+    const std::vector<Figure> scores = frozen_scores(settings.gate, names);
+    std::vector<Result> results(models.size());
+    const auto score_model = [&](std::size_t i) {
+        if (is_baseline(models[i].path)) {
+            if (i == 0) return read_baseline(models[0].path, results[1], options, scores[0]);
+            throw Error(models[i].text(),
+                        " is a saved baseline, so it must come before the candidates");
+        }
+        Options own = options;
+        if (scores[i]) own.score = *scores[i];
+        return evaluate(truth, models[i], own, inputs);
+    };
+    // The baseline comes last, because a saved one takes its truth from a candidate.
+    for (std::size_t i = 1; i <= models.size(); ++i)
+        results[i % models.size()] = score_model(i % models.size());
+    return compare(results, settings, std::move(names));
+}
+
+Comparison compare(const std::vector<Result>& results, const CompareOptions& settings,
+                   std::vector<std::string> names) {
+    names = model_names(std::move(names), {}, results.size());
+    std::vector<ComparedModel> models;
+    models.reserve(results.size());
+    for (std::size_t i = 0; i < results.size(); ++i) models.push_back({names[i], results[i]});
+    return detmetrics::compare(std::move(models), settings);
+}
+
+}  // namespace detmetrics::io
