@@ -71,9 +71,10 @@ class FileOptions(ScoringOptions, total=False):
     """How to read files, as well as how to score them."""
 
     truth_format: str | None
-    """label-studio, via, labelme, megadetector, megadetector-species, cvat, voc, yolo, text-xyxy,
-    text-xywh, text-cxcywh, coco, coco-camera-traps, csv, raven, audacity, birdnet, birdbox,
-    soundscape, rttm, dcase (default: found from the content)"""
+    """label-studio, via, labelme, megadetector, megadetector-species, speciesnet, speciesnet-
+    species, cvat, voc, dota, visdrone, kitti, mot, yolo, yolo-pose, yolo-segment, text-xyxy, text-
+    xywh, text-cxcywh, coco, coco-camera-traps, csv, raven, audacity, birdnet, birdbox, soundscape,
+    rttm, dcase (default: found from the content)"""
     detections_format: str | None
     """likewise"""
     shape: Literal["box", "point", "polygon", "mask", "keypoints", "time", "time-frequency"] | None

@@ -12,22 +12,10 @@ namespace detmetrics::io {
 
 Annotations read_coco(const std::filesystem::path& path, const ReadOptions& options);
 Annotations read_csv(const std::filesystem::path& path, const ReadOptions& options);
-Annotations read_cvat(const std::filesystem::path& path, const ReadOptions& options);
-Annotations read_label_studio(const std::filesystem::path& path, const ReadOptions& options);
-Annotations read_megadetector(const std::filesystem::path& path, const ReadOptions& options);
-Annotations read_via(const std::filesystem::path& path, const ReadOptions& options);
-Annotations read_labelme(const Listing& listing, const ReadOptions& options);
-Annotations read_voc(const Listing& listing, const ReadOptions& options);
 
 /// COCO that is already in memory. `name` is for messages.
 Annotations read_coco_text(const std::string& name, std::string_view text,
                            const ReadOptions& options);
-
-/// YOLO and the other formats with a text file per image. With no `options.format`, it finds which.
-Annotations read_text_labels(const Listing& listing, const ReadOptions& options);
-
-/// Whether `text` starts with a row of such a file.
-bool starts_with_label_row(std::string_view text);
 
 /// The name of the format that the content shows, where "text" stands for all that
 /// `read_text_labels` reads. If a folder holds its labels in one file, narrows `listing` to that.

@@ -8,25 +8,44 @@
 #include "io/parse/names.hpp"
 
 namespace detmetrics::io {
+namespace {
 
-ClassNames::ClassNames(const std::filesystem::path& path) : source_(path.string()) {
+/// Some tools give a blank line a class number and others do not, so one among the names leaves
+/// the later numbers in doubt, unless all the names are spaced alike.
+std::vector<std::string> lines_of_names(std::string_view text, const std::string& source) {
+    const std::vector<std::string> lines = split(text, text.find('\n') == not_found ? '\r' : '\n');
+    std::vector<std::string> names;
+    std::vector<std::size_t> blanks;
+    for (std::size_t i = 0, previous = 0; i < lines.size(); ++i) {
+        if (lines[i].empty()) continue;
+        if (!names.empty() && i > previous + 1) blanks.push_back(previous + 2);
+        names.push_back(lines[i]);
+        previous = i;
+    }
+    if (blanks.empty() || (blanks.size() > 1 && blanks.size() + 1 == names.size())) return names;
+    throw Error(
+        source, ", line ", blanks[0],
+        ": this blank line may or may not take a class number. Delete it if it does not, or "
+        "else write a name there");
+}
+
+}  // namespace
+
+ClassNames::ClassNames(const std::filesystem::path& path, Index first) : source_(path.string()) {
     const auto add = [&](std::string_view key, std::string_view name) {
         if (!key.empty() && !to_number<Index>(key))
             throw Error(source_, ": 'names' has the key ", key, ", which is not a class number");
-        numbers_.push_back(key.empty() ? concat(names_.size()) : std::string(key));
+        numbers_.push_back(key.empty() ? concat(first + names_.size()) : std::string(key));
         if (!names_.emplace(numbers_.back(), composed(name)).second)
             throw Error(source_, ": the class ", key, " is named twice");
     };
     if (is_among(extension_of(source_), {"yaml", "yml"})) {
         for (const auto& [key, name] : DataYaml(path).items("names")) add(key, name);
     } else {
-        std::string text = read_text(path);
+        const std::string text = read_text(path);
         if (trimmed(text).starts_with('{') || trimmed(text).starts_with('['))
             throw Error(source_, ": expected a class name on each line, or a data.yaml");
-        std::ranges::replace(text, '\r', '\n');
-        for (const std::string& name : split(text, '\n')) {
-            if (!name.empty()) add("", name);
-        }
+        for (const std::string& name : lines_of_names(text, source_)) add("", name);
     }
     if (names_.empty()) throw Error(source_, ": there are no class names in this file");
 }

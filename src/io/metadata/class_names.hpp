@@ -13,8 +13,8 @@ namespace detmetrics::io {
 
 class ClassNames {
 public:
-    /// Reads a name per line, numbered from 0, or the `names` of a YAML file.
-    explicit ClassNames(const std::filesystem::path& path);
+    /// Reads a name per line, numbered from `first`, or the `names` of a YAML file.
+    explicit ClassNames(const std::filesystem::path& path, Index first = 0);
 
     /// Throws Error unless the class `number` has a name.
     void require(std::string_view number) const;

@@ -2,11 +2,13 @@
 
 #include <algorithm>
 #include <cmath>
+#include <span>
 #include <utility>
 
 #include "detmetrics/geometry/mask.hpp"
 #include "detmetrics/geometry/shape.hpp"
 #include "io/formats/pictures/outlines.hpp"
+#include "io/parse/names.hpp"
 
 namespace detmetrics::io {
 namespace {
@@ -74,6 +76,7 @@ ObjectParser::ObjectParser(const ReadOptions& options)
       trust_areas_(truth_ || options.trust_areas),
       outlines_(keeps_outlines(options.shape)),
       keypoints_(options.shape == ShapeKind::keypoints),
+      plain_(options.format == "coco"),
       sigmas_(options.sigmas) {}
 
 void ObjectParser::parse_rare_field(json::field& field, ObjectRecord& record) const {
@@ -104,9 +107,31 @@ void ObjectParser::parse_rare_field(json::field& field, ObjectRecord& record) co
         if (record.relative) record.box = {(*box)[0], (*box)[1], (*box)[2], (*box)[3]};
     } else if (is(field, "confidence") || is(field, "conf")) {
         if (!record.score) record.score = number(value, "confidence");
+    } else if (is(field, "attributes") && !plain_) {
+        parse_cvat_attributes(field, record);
     } else {
         record.attributes.add(field);
     }
+}
+
+/// CVAT's export keeps there what COCO has no place for.
+void ObjectParser::parse_cvat_attributes(json::field& field, ObjectRecord& record) {
+    const std::size_t first = record.attributes.size();
+    record.attributes.add(field);
+    for (auto& [name, value] : std::span(record.attributes).subspan(first)) {
+        if (name == "track_id") name = "track";
+        if (name != "rotation" || !to_number(value)) continue;
+        record.turn = std::fmod(parse_number(std::exchange(value, {}), name), 360);
+    }
+}
+
+void ObjectParser::turn_box(ObjectRecord& record) const {
+    if (!record.box || record.point || record.relative || record.outline || !record.drawn.empty())
+        return;
+    validate(*record.box);
+    std::vector<Ring> rings{turned(ring_of(*record.box), record.turn, record.box->centre())};
+    record.box = bounds_of(rings);
+    if (outlines_) record.drawn = std::move(rings);
 }
 
 /// As in pycocotools, a detection's size is that of its `bbox`, and without one that of its shape.

@@ -25,6 +25,7 @@ struct ObjectRecord {
     std::optional<Box> box;
     std::optional<double> score;
     double area = -1;
+    double turn = 0;  ///< In degrees, clockwise about the box's centre.
     Role role = Role::object;
     bool point = false;
     bool relative = false;   ///< The box is in shares of the image.
@@ -73,17 +74,21 @@ public:
         if (!record.category.given()) throw Error("'category_id' is missing");
         if (!trust_areas_) record.area = -1;
         if (outlines_ || keypoints_ || !record.box) parse_shape(object, record);
+        if (record.turn != 0) turn_box(record);
     }
 
 private:
     [[gnu::noinline]] void parse_rare_field(json::field& field, ObjectRecord& record) const;
     [[gnu::noinline]] void parse_shape(json::object& object, ObjectRecord& record) const;
+    [[gnu::noinline]] void turn_box(ObjectRecord& record) const;
+    static void parse_cvat_attributes(json::field& field, ObjectRecord& record);
     void parse_keypoints(json::value& value, ObjectRecord& record) const;
 
     bool truth_;
     bool trust_areas_;
     bool outlines_;
     bool keypoints_;
+    bool plain_;  ///< It was called COCO, so it is read as pycocotools reads it.
     std::vector<double> sigmas_;
 };
 

@@ -1,12 +1,12 @@
 // LabelMe: a JSON file per image, whose `shapes` have points in pixels.
 #include <algorithm>
 #include <cmath>
-#include <map>
 #include <utility>
 
 #include "detmetrics/geometry/point.hpp"
 #include "io/formats/collector.hpp"
-#include "io/formats/formats.hpp"
+#include "io/formats/pictures/readers.hpp"
+#include "io/formats/pictures/regions.hpp"
 #include "io/parse/files.hpp"
 #include "io/parse/json_document.hpp"
 #include "io/parse/names.hpp"
@@ -46,23 +46,14 @@ void parse_labelme(JsonNode root, Frame& frame) {
     frame.size = {root["imageWidth"].number_or(0), root["imageHeight"].number_or(0)};
     for (const auto& [name, flag] : root["flags"].members())
         frame.conditions.emplace_back(name, flag.text());
-    // Polygons that share a label and a group are the parts of one animal.
-    std::map<std::pair<std::string, std::string>, std::size_t> groups;
-    std::size_t count = 0;
+    std::vector<std::string> groups;
     for (const JsonNode& shape : root["shapes"].items()) {
-        Mark mark{.record = ++count};
-        located([&] { return concat("shape ", count); }, [&] { parse_labelme_shape(shape, mark); });
-        const std::string group = shape["group_id"].text();
-        std::size_t place = frame.marks.size();
-        if (!group.empty() && !mark.rings.empty()) {
-            place = groups.try_emplace({composed(mark.label), group}, place).first->second;
-        }
-        if (place == frame.marks.size()) {
-            frame.marks.push_back(std::move(mark));
-        } else {
-            frame.marks[place].add_outline(mark.rings[0]);
-        }
+        Mark& mark = frame.marks.emplace_back(Mark{.record = frame.marks.size() + 1});
+        located([&] { return concat("shape ", mark.record); },
+                [&] { parse_labelme_shape(shape, mark); });
+        groups.push_back(shape["group_id"].text());
     }
+    merge_groups(frame.marks, groups);
 }
 
 }  // namespace

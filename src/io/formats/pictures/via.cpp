@@ -5,7 +5,8 @@
 #include <utility>
 
 #include "io/formats/collector.hpp"
-#include "io/formats/formats.hpp"
+#include "io/formats/pictures/readers.hpp"
+#include "io/formats/pictures/regions.hpp"
 #include "io/parse/files.hpp"
 #include "io/parse/json_document.hpp"
 #include "io/parse/names.hpp"
@@ -60,10 +61,14 @@ std::vector<Frame> via_json_frames(const std::string& source, const std::string&
             throw Error(
                 "this is a project of VIA 3, which cannot be read. Export it as VIA 2 or COCO");
         }
+        if (!root.is_object()) throw Error("expected VIA's images, by name, in { }");
         const JsonNode images =
             root["_via_img_metadata"].given() ? root["_via_img_metadata"] : root;
         for (const auto& entry : images.members()) {
             const JsonNode image = entry.second;
+            if (!image["regions"].is_list() && !image["regions"].is_object())
+                throw Error("'", entry.first,
+                            "' has no 'regions', so it is not one of VIA's images");
             Frame& frame =
                 frames.emplace_back(Frame{.name = image["filename"].text(),
                                           .conditions = via_fields(image["file_attributes"])});
@@ -112,33 +117,23 @@ std::vector<Frame> via_csv_frames(const std::string& source, std::string text) {
     return frames;
 }
 
-bool names_a_score(std::string_view attribute) {
-    return is_among(header_key(attribute), {"score", "confidence"});
-}
-
-/// The attribute that the user named, one with a usual name, or the only one. Empty if none.
-std::string class_attribute(const std::vector<Frame>& frames, const ColumnNames& columns) {
-    Dictionary attributes;
-    for (const Frame& frame : frames) {
-        for (const Mark& mark : frame.marks) {
+/// Gives `scored` marks their scores, and returns the names of the other attributes in use.
+Dictionary take_via_scores(std::vector<Frame>& frames, const std::string& source, bool scored) {
+    Dictionary others;
+    for (Frame& frame : frames) {
+        for (Mark& mark : frame.marks) {
             for (const auto& field : mark.attributes) {
-                if (!field.second.empty() && !names_a_score(field.first))
-                    attributes.intern(field.first);
+                if (field.second.empty()) continue;
+                if (!is_among(header_key(field.first), {"score", "confidence"})) {
+                    others.intern(field.first);
+                } else if (scored) {
+                    mark.score = located([&] { return concat(source, ", ", frame.name); },
+                                         [&] { return parse_number(field.second, field.first); });
+                }
             }
         }
     }
-    const std::vector<std::string>& names = attributes.names();
-    if (const auto named = columns.find("label");
-        named != columns.end() && attributes.find(named->second) != none) {
-        return named->second;
-    }
-    for (const std::string_view usual : {"label", "class", "species", "category", "type", "name"}) {
-        if (const auto found = std::ranges::find(names, usual, header_key); found != names.end())
-            return *found;
-    }
-    if (names.size() < 2) return names.empty() ? "" : names[0];
-    throw Error("any of the attributes ", examples(names, 8),
-                " could be the class. Pass --column label=NAME");
+    return others;
 }
 
 }  // namespace
@@ -146,26 +141,14 @@ std::string class_attribute(const std::vector<Frame>& frames, const ColumnNames&
 Annotations read_via(const std::filesystem::path& path, const ReadOptions& options) {
     std::string source = path.string();
     std::string text = read_text(path);
-    std::vector<Frame> frames = trimmed(text).starts_with('{')
+    std::vector<Frame> frames = trimmed(text).find_first_of("{[") == 0
                                     ? via_json_frames(source, text)
                                     : via_csv_frames(source, std::move(text));
-    const std::string label =
-        located([&] { return source; }, [&] { return class_attribute(frames, options.columns); });
+    const Dictionary candidates = take_via_scores(frames, source, options.side == Side::detections);
+    take_classes_from_attribute(frames, candidates, source, options);
     Collector collector(options);
-    for (Frame& frame : frames) {
-        std::string place = concat(source, ", ", frame.name);
-        for (Mark& mark : frame.marks) {
-            if (label.empty()) mark.label = unnamed_class;
-            for (const auto& field : mark.attributes) {
-                if (field.first == label) mark.label = field.second;
-                if (!names_a_score(field.first) || options.side == Side::truth) continue;
-                mark.score = located([&] { return place; },
-                                     [&] { return parse_number(field.second, field.first); });
-            }
-            std::erase_if(mark.attributes, [&](const auto& field) { return field.first == label; });
-        }
-        collector.add(frame, "region", place);
-    }
+    for (const Frame& frame : frames)
+        collector.add(frame, "region", concat(source, ", ", frame.name));
     Annotations result = std::move(collector).finish(source);
     result.images.complete = true;
     return result;
