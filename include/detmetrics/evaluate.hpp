@@ -81,8 +81,7 @@ inline Result score(Dataset data, const Options& options) {
 
     Result result;
     result.settings = options;
-    result.evaluation = std::make_shared<Evaluation>(std::move(data), std::move(rules),
-                                                     options.score, options.threads);
+    result.evaluation = std::make_shared<Evaluation>(std::move(data), std::move(rules), options);
     const Matcher& matcher = result.evaluation->matcher();
     const Matches& matches = result.evaluation->matches();
     const std::span<const Outcome> outcomes = result.evaluation->outcomes();
@@ -91,13 +90,15 @@ inline Result score(Dataset data, const Options& options) {
     static_cast<Breakdown&>(result) =
         summarise(matcher, counts, matcher.ranking(), outcomes, true, matcher.threads());
     result.score = matches.score;
+    result.class_scores = result.evaluation->point().own;
     result.confusion = confusion_matrix(matcher, matches, counts);
     for (const std::string& by : options.by) {
         if (result.strata.find(by) != nullptr) continue;
         result.strata.emplace_back(by, summarise_strata(matcher, matches, outcomes,
                                                         Strata(matcher, by, options.size_edges)));
     }
-    if (result.data().is_sound()) result.timeline = timeline_of(matcher, matches, options);
+    if (result.data().is_sound() && result.data().unit.empty())
+        result.timeline = timeline_of(matcher, matches, options);
     if (options.protocol.summary == ToolSummary::coco)
         result.coco = coco_figures(matcher, outcomes, result.overall);
     if (options.protocol.summary == ToolSummary::ultralytics && result.data().detections.scored())
@@ -111,8 +112,9 @@ inline Result score(Dataset data, const Options& options) {
 }
 
 /// Prepares and scores a dataset whose classes have their final names, as a join gives them.
-inline Result evaluate_joined(Dataset data, const Options& options) {
+inline Result evaluate_joined(Dataset data, Options options) {
     require_applicable(options, data.is_sound());
+    options.presence = presence_unit(data, options);
     return score(prepare(std::move(data), options), options);
 }
 

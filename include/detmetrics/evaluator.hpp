@@ -2,9 +2,11 @@
 #pragma once
 
 #include <algorithm>
+#include <concepts>
 #include <cstdint>
 #include <map>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <type_traits>
@@ -79,6 +81,17 @@ public:
                             });
         }
         collection_.add(batch, true);
+    }
+
+    /// Adds one image that a classifier saw, with a score for each class in the evaluator's list.
+    void add_scores(std::string_view image, const std::vector<Truth<T>>& truths,
+                    std::span<const double> scores, const Properties& conditions = {})
+        requires std::same_as<D, Presence>
+    {
+        std::vector<Detection<D>> detections;
+        detections.reserve(scores.size());
+        for (const double score : scores) detections.push_back({{}, std::ssize(detections), score});
+        add(image, truths, detections, conditions);
     }
 
     /// Adds the images of another evaluator. The options stay this one's.

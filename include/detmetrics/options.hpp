@@ -13,7 +13,7 @@
 #include "detmetrics/detail/option.hpp"
 #include "detmetrics/match/criterion.hpp"
 #include "detmetrics/match/protocol.hpp"
-#include "detmetrics/metrics/score_rule.hpp"
+#include "detmetrics/metrics/operating_point.hpp"
 #include "detmetrics/strata/size.hpp"
 
 namespace detmetrics {
@@ -26,6 +26,8 @@ struct SoundOptions {
     bool merge = true;
     std::vector<double> duration_edges{0.5, 1, 2, 4};
     std::vector<double> band_edges{2000, 4000, 6000, 8000};
+    std::optional<double> window{};
+    double min_overlap = 0.5;
 };
 
 /// The table below says what each means.
@@ -35,7 +37,10 @@ struct Options {
     bool inside = false;
     std::optional<double> nwd{};
     std::optional<Matching> matching{};
+    std::string presence{};
     std::optional<ScoreRule> score{};
+    ClassScores class_score{};
+    bool per_class = false;
     Protocol protocol{};
     std::vector<std::string> by{};
     SizeEdges size_edges{};
@@ -64,11 +69,20 @@ void for_each_option(detail::MaybeConst<Options> auto& o, auto row) {
          shared | of_pictures});
     row(o.matching, {group, "matching", "", "default: greedy for IoU, otherwise optimal", shared});
     row(o.protocol, {group, "protocol", "", "whose rules to follow", shared});
+    row(o.presence, {group, "presence", "UNIT",
+                     "score only whether each class is in each unit: image, sequence, window, "
+                     "recording, or conditions such as site:date",
+                     shared});
+
+    group = "thresholds";
     row(o.score,
         {group, "score", "S|RULE",
          "count only detections that score S or more; AP always uses all. A rule chooses S: best "
          "(F1), best=BETA, precision=0.9, recall=0.9, alarms=PER_IMAGE, or count (least bias)",
          0, "", "score_rule"});
+    row(o.class_score, {group, "class_score", "CLASS=S", "a class's own threshold"});
+    row(o.per_class,
+        {group, "per_class", "", "apply the rule in score (default best) to each class by itself"});
 
     group = "strata";
     row(o.by, {group, "by", "AXES",
@@ -115,6 +129,13 @@ void for_each_option(detail::MaybeConst<Options> auto& o, auto row) {
     row(o.sound.band_edges, {group, "band_edges", "EDGES",
                              "to split by band (default 2000,4000,6000,8000 Hz)", sound | commas});
 
+    row(o.sound.window,
+        {group, "window", "SECONDS",
+         "score presence in windows this long (default: the detections' own)", sound});
+    row(o.sound.min_overlap,
+        {group, "min_overlap", "SECONDS",
+         "a sound is in a window that holds this much of it, or half (default 0.5)", sound});
+
     row(o.threads,
         {"reading", "threads", "N", "default: every core. It never changes a result", unrecorded});
 }
@@ -127,6 +148,8 @@ inline void validate(const SoundOptions& sound) {
             throw Error("the ", name, " must be ", least, " or more, not ", value);
     };
     require("song gap", sound.song_gap.value_or(0), 0);
+    require("window", sound.window.value_or(1), 0.001);
+    require("least overlap", sound.min_overlap, 0);
     require("collar", sound.timeline.collar, 0);
     require("segment", sound.timeline.segment, 0.001);
     require("event collar", sound.timeline.event_collar, 0);
@@ -147,7 +170,22 @@ inline Rules rules_of(const Options& options) {
         (options.iou ? 1 : 0) + (options.distance ? 1 : 0) + (options.inside ? 1 : 0);
     if (criteria > 1) throw Error("give only one of iou, distance and inside");
     validate(options.sound);
+    for (const auto& [name, score] : options.class_score) {
+        if (std::isnan(score)) throw Error("the score of ", name, " is not a number");
+    }
     Rules rules{.protocol = options.protocol};
+    const bool windows = options.sound.window || options.protocol.birdnet_windows;
+    if (windows && !options.presence.empty() && options.presence != "window")
+        throw Error("windows are asked for, but the unit of presence is ", options.presence);
+    if (windows || !options.presence.empty()) {
+        if (criteria > 0 || options.nwd || options.matching == Matching::optimal ||
+            options.sound.song_gap || rules.protocol.of_a_tool) {
+            throw Error(
+                "presence compares no shapes, so it takes no iou, distance, inside, nwd, matching "
+                "or song_gap, and no protocol for boxes");
+        }
+        return {.measure = Measure::identity, .thresholds = {0}, .protocol = options.protocol};
+    }
     if (options.distance || options.inside) {
         const double radius = options.distance.value_or(0);
         if (!std::isfinite(radius) || radius < 0)
@@ -193,6 +231,8 @@ inline void require_applicable(const Options& options, bool sound) {
                     sound ? "pictures: sounds are matched by IoU, and as events within event_collar"
                           : "sound, but these are pictures");
     }
+    if (!sound && options.protocol.birdnet_windows)
+        throw Error("the birdnet protocol is for sound");
     if (sound && options.protocol.overlap == Overlap::whole_pixels)
         throw Error("the ", options.protocol.name, " protocol adds a pixel, which sound lacks");
 }

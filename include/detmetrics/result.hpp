@@ -27,10 +27,15 @@ namespace detail {
 /// The cached matches that every analysis starts from.
 class Evaluation {
 public:
-    Evaluation(Dataset data, Rules rules, const std::optional<ScoreRule>& score, unsigned threads)
-        : matcher_(std::move(data), std::move(rules), threads),
+    Evaluation(Dataset data, Rules rules, const Options& options)
+        : matcher_(std::move(data), std::move(rules), options.threads),
           outcomes_(matcher_.outcomes()),
-          matches_(matcher_.matches(score ? choose_score(*score) : std::nullopt)) {}
+          point_(operating_point(matcher_.data(), options.protocol, options.score,
+                                 options.class_score, options.per_class,
+                                 [this](Index label) { return steps(label); })),
+          matches_(matcher_.matches(point_.score, point_.by_label(matcher_.data().classes))) {}
+
+    [[nodiscard]] const OperatingPoint& point() const { return point_; }
 
     [[nodiscard]] const Dataset& data() const { return matcher_.data(); }
     [[nodiscard]] const Matcher& matcher() const { return matcher_; }
@@ -65,11 +70,13 @@ private:
     }
 
     [[nodiscard]] std::int64_t truths(Index label) const {
-        return counted_truths(data(), matcher_.rules().protocol, label);
+        const std::vector<std::int64_t> counts = counted_truths(data(), matcher_.rules().protocol);
+        return label == none ? counts.back() : counts[label];
     }
 
     Matcher matcher_;
     std::vector<Outcome> outcomes_;
+    OperatingPoint point_;
     Matches matches_;
 };
 
@@ -77,7 +84,8 @@ private:
 
 struct Result : Breakdown {
     Options settings{};
-    Figure score{};  ///< The threshold that the counts use, if any.
+    Figure score{};              ///< The threshold that the counts use, if any.
+    ClassScores class_scores{};  ///< Those of the classes that have their own.
     Confusion confusion{};
     Named<Named<Breakdown>> strata{};  ///< By entry of `settings.by`, then by level.
     std::optional<CocoFigures> coco{};

@@ -18,7 +18,7 @@ using Texts = std::vector<std::string>;
 /// One side of one image, as evaluator.py prepares it: every column has a row for each object.
 struct Arrays {
     std::variant<Numbers, std::vector<Outlined>>
-        shapes;  ///< Four columns for boxes, two for points or spans.
+        shapes;  ///< Four columns for boxes, two for points or spans, or none.
     BoxFormat format;
     std::pair<double, double> scale;  ///< From the boxes' x and y to pixels.
     std::variant<Numbers, Texts> labels;
@@ -87,6 +87,33 @@ public:
         collection_.add(batch, named);
     }
 
+    /// A row for each image and a column for each class. `truths` holds 1 and 0.
+    void update_matrix(const Numbers& scores, const Numbers& truths,
+                       const std::vector<std::int64_t>& numbers) {
+        const std::scoped_lock lock(guard_);
+        std::vector<Index> labels;
+        labels.reserve(numbers.size());
+        for (const std::int64_t number : numbers) labels.push_back(collection_.label(number));
+        const auto score = scores.unchecked<2>();
+        const auto truth = truths.unchecked<2>();
+        Dataset batch;
+        batch.detections.reserve(static_cast<std::size_t>(score.size()), true);
+        for (Index image = 0; image < score.shape(0); ++image) {
+            batch.images.ids.intern(concat(image));
+            located([&] { return concat("row ", image); },
+                    [&] {
+                        for (Index i = 0; i < labels.size(); ++i) {
+                            const double given = truth(image, i);
+                            if (given != 0 && given != 1)
+                                throw Error("a target must be 0 or 1, not ", given);
+                            if (given == 1) batch.truths.add_present(image, labels[i]);
+                            batch.detections.add_present(image, labels[i], score(image, i));
+                        }
+                    });
+        }
+        collection_.add(batch, false);
+    }
+
     void merge(SharedCollection& other) {
         if (&other == this) throw Error("an evaluator cannot be merged with itself");
         const std::scoped_lock lock(guard_, other.guard_);
@@ -131,6 +158,7 @@ private:
         const Index label = label_of(arrays, i);
         if (const auto* numbers = std::get_if<Numbers>(&arrays.shapes)) {
             const py::ssize_t width = numbers->shape(1);
+            if (width == 0) return objects.add_present(image, label, score);
             const double* v = numbers->data() + i * width;
             if (width == 4) {
                 const auto [x, y] = arrays.scale;
@@ -204,6 +232,8 @@ void bind_evaluator(py::module_& module) {
         .def(py::init<const Texts&, const std::vector<std::int64_t>&, std::string_view>(),
              "classes"_a, "numbers"_a, "shape"_a)
         .def("update", &SharedCollection::update, "frames"_a, WithoutGil())
+        .def("update_matrix", &SharedCollection::update_matrix, "scores"_a, "truths"_a, "numbers"_a,
+             WithoutGil())
         .def("pack",
              [](SharedCollection& self) { return bytes_without_gil([&] { return self.pack(); }); })
         .def("merge_packed", &SharedCollection::merge_packed, "packed"_a, "identical"_a = true,

@@ -81,6 +81,7 @@ void bind_result(py::module_& module) {
 
     py::class_<Result, Breakdown>(module, "Result")
         .def_readonly("score", &Result::score)
+        .def_readonly("class_scores", &Result::class_scores)
         .def_readonly("confusion", &Result::confusion)
         .def_readonly("strata", &Result::strata)
         .def_readonly("timeline", &Result::timeline)

@@ -21,6 +21,7 @@ _SHAPE_KEYS = {
     "time": (("spans", 2), ("boxes", 4)),
     "time-frequency": (("boxes", 4),),
 }
+_PRESENCE_KEYS = {"labels", "scores", "image_id", "conditions", "width", "height", "ignore"}
 _LIKE_LABELS = re.compile("class|cls|label|categor|species|tax|name", re.IGNORECASE)
 _NOT_LABELS = re.compile(
     "(^|_)ids?$|track|^(boxes|points|spans|masks|polygons|keypoints|scores|area|iscrowd|ignore|"
@@ -51,6 +52,8 @@ def _shapes(objects: Mapping[str, Any], shape: str) -> NDArray[np.float64]:
         if name in objects:
             break
     else:
+        if "labels" in objects and objects.keys() <= _PRESENCE_KEYS:
+            return np.empty((len(objects["labels"]), 0))
         keys = " or ".join(repr(name) for name, _ in _SHAPE_KEYS[shape])
         raise ValueError(f"expected the key {keys}, but the keys are {list(objects)}")
     shapes = _numbers(to_array(objects[name]))
@@ -74,6 +77,32 @@ def _refuse_stray_labels(objects: Mapping[str, Any], rows: int, *, one_class: bo
         column = to_array(values)
         if column.shape == (rows,) and (named or column.dtype.kind in "iuUSO"):
             raise ValueError(f"'labels' is missing, but {key!r} could be the classes. Rename it")
+
+
+def as_matrices(
+    predictions: Any, targets: Any, numbers: list[int]
+) -> tuple[NDArray[np.float64], NDArray[np.float64], list[int]] | None:
+    """A classifier's scores and truths, and the label of each column. None for anything else."""
+    rows = isinstance(predictions, list) and predictions and isinstance(predictions[0], list)
+    if not rows and getattr(predictions, "ndim", 0) != 2:
+        return None
+    try:
+        scores, truths = _numbers(to_array(predictions)), _numbers(to_array(targets))
+    except (TypeError, ValueError):
+        raise _core.Error(
+            "a matrix of scores needs a matrix or a row of numbers as targets"
+        ) from None
+    numbers = numbers or list(range(scores.shape[-1]))
+    if truths.ndim == 1:
+        if not np.isin(truths, numbers).all():
+            raise _core.Error(f"the label {np.setdiff1d(truths, numbers)[0]:g} is not a class")
+        truths = _numbers(truths[:, None] == np.array(numbers))
+    if not scores.shape == truths.shape == (len(scores), len(numbers)):
+        raise _core.Error(
+            f"expected a row for each image and {len(numbers)} columns, "
+            f"but the scores are {scores.shape} and the targets {truths.shape}"
+        )
+    return scores, truths, numbers
 
 
 def image_id(target: Any) -> str | None:

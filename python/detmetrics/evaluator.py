@@ -52,7 +52,7 @@ class Evaluator:
         names = [str(name) for name in self._classes.values()]
         self._collection = _core.Collection(names, list(self._classes), self._shape)
 
-    def update(self, predictions: Sequence[Any], targets: Sequence[Any]) -> None:
+    def update(self, predictions: Any, targets: Any) -> None:
         """Adds a batch: one dict of arrays, tensors or lists per image on each side.
 
         Both have `boxes` (N x 4) or `points` (N x 2), and `labels` unless there is one class.
@@ -66,9 +66,18 @@ class Evaluator:
         (corners, or dicts of `outline` and `holes`) or `keypoints` (N x K x 3). Sounds have
         `spans` (N x 2, in seconds) or `boxes` of seconds by Hz, and a target may have a `duration`.
 
+        For presence they have `labels` and no shapes. Or `predictions` is a matrix of scores, with
+        a row for each image and a column for each class, and `targets` is such a matrix of 1 and 0,
+        or holds the label of each image.
+
         If it raises `Error`, nothing was added.
         """
-        from detmetrics.arrays import Reader  # It imports NumPy, which scoring files does not need.
+        # This imports NumPy, which scoring files does not need.
+        from detmetrics.arrays import Reader, as_matrices
+
+        if matrices := as_matrices(predictions, targets, list(self._classes)):
+            self._collection.update_matrix(*matrices)
+            return
 
         reader = Reader(self._classes, self._box_format, self._shape, self._sigmas)
         self._collection.update(reader.frames(predictions, targets))

@@ -22,11 +22,18 @@ class ScoringOptions(TypedDict, total=False):
     """for tiny boxes: normalised Wasserstein distance at this scale, in the place of IoU"""
     matching: Literal["greedy", "optimal"] | None
     """default: greedy for IoU, otherwise optimal"""
-    protocol: Literal["default", "coco", "voc07", "voc12", "ultralytics"] | None
+    protocol: Literal["default", "coco", "voc07", "voc12", "ultralytics", "birdnet"] | None
     """whose rules to follow"""
+    presence: str | None
+    """score only whether each class is in each unit: image, sequence, window, recording, or
+    conditions such as site:date"""
     score: float | str | None
     """count only detections that score S or more; AP always uses all. A rule chooses S: best (F1),
     best=BETA, precision=0.9, recall=0.9, alarms=PER_IMAGE, or count (least bias)"""
+    class_score: Mapping[Any, float] | None
+    """a class's own threshold"""
+    per_class: bool | None
+    """apply the rule in score (default best) to each class by itself"""
     by: str | Sequence[str] | None
     """split by size, crowding, a condition or an attribute: size,lighting,lighting:size"""
     size_edges: str | Sequence[float | str] | None
@@ -63,6 +70,10 @@ class ScoringOptions(TypedDict, total=False):
     """to split by duration (default 0.5,1,2,4 s)"""
     band_edges: str | Sequence[float | str] | None
     """to split by band (default 2000,4000,6000,8000 Hz)"""
+    window: float | None
+    """score presence in windows this long (default: the detections' own)"""
+    min_overlap: float | None
+    """a sound is in a window that holds this much of it, or half (default 0.5)"""
     threads: int | None
     """default: every core. It never changes a result"""
 

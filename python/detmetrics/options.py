@@ -41,6 +41,8 @@ def native_options(
     """Checks the keywords and sorts them into the two option structs."""
     scoring, inputs = _core.Options(), _core.InputOptions()
     for name, value in keywords.items():
+        if name == "class_scores" and isinstance(value, Mapping):
+            name = "class_score"
         if name not in allowed:
             raise _core.unknown("option", name, sorted(each for each in OPTIONS if each in allowed))
         if value is None:

@@ -48,6 +48,11 @@ class Result:
         return self._native.score
 
     @property
+    def class_scores(self) -> dict[str, float]:
+        """The thresholds of the classes that have their own, to pass as `class_score`."""
+        return self._native.class_scores
+
+    @property
     def coco(self) -> list[float | None] | None:
         """Under the coco protocol, pycocotools' 12 figures, with None where it has -1."""
         return self._native.coco
@@ -128,7 +133,9 @@ class Result:
         ]
         if library == "polars":
             return importlib.import_module("polars").DataFrame(rows, infer_schema_length=None)
-        return importlib.import_module(library).DataFrame(rows)
+        frame = importlib.import_module(library).DataFrame(rows)
+        undefined = [name for name in list(frame)[3:] if frame[name].isna().all()]
+        return frame.astype(dict.fromkeys(undefined, float))
 
     def to_flat(self) -> dict[str, float]:
         """For experiment trackers: "f1", "class/corvid/f1", "size/small/f1" and so on.

@@ -47,7 +47,10 @@ Comparison compare(const Source& truth, const std::vector<Source>& models,
                         " is a saved baseline, so it must come before the candidates");
         }
         Options own = options;
-        if (scores[i]) own.score = *scores[i];
+        if (scores[i]) {
+            own.score = *scores[i];
+            own.per_class = false;
+        }
         return evaluate(truth, models[i], own, inputs);
     };
     // The baseline comes last, because a saved one takes its truth from a candidate.

@@ -1,5 +1,7 @@
 #include "detmetrics/io/evaluate.hpp"
 
+#include <algorithm>
+#include <limits>
 #include <utility>
 
 #include "detmetrics/evaluate.hpp"
@@ -30,10 +32,13 @@ Options validated(const Source& truth, const Source& detections, Options options
         return all;
     };
     if (!options.score) options.score = ScoreRule(ScoreRule::Goal::best, 1);
-    options.score =
-        evaluate(truth, detections, for_another_set(options), for_another_set(inputs)).score;
-    if (!options.score)
+    const Result result =
+        evaluate(truth, detections, for_another_set(options), for_another_set(inputs));
+    if (!result.score)
         throw Error("the validation set has no detections to choose a threshold from");
+    options.score = std::min(*result.score, std::numeric_limits<double>::max());
+    options.class_score.merge(ClassScores(result.class_scores));
+    options.per_class = false;
     return options;
 }
 

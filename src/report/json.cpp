@@ -65,6 +65,7 @@ Json settings_json(const Result& result) {
             return;
         json[concat(option.key.empty() ? option.name : option.key)] = option_json(value);
     });
+    if (options.presence.empty()) json["presence"] = nullptr;
     if (data.is_sound())
         json.update(
             {{"shape", name_in(data.shape())}, {"song_gap", json_of(data.detections.merge_gap)}});
@@ -84,7 +85,10 @@ std::string to_json(const Result& result) {
               {"version", result_version},
               {"settings", settings_json(result)}};
     json["settings"]["score"] = json_of(result.score);
-    json["settings"]["similarity"] = measure_of(result.data());
+    json["settings"]["class_scores"] = result.class_scores;
+    json["settings"]["similarity"] =
+        result.data().unit.empty() ? Json(measure_of(result.data())) : Json();
+    if (!result.data().unit.empty()) json["unit"] = result.data().unit;
     json["notes"] = result.data().notes;
     json["warnings"] = result.warnings;
     json["overall"] = json_of(result.overall);
@@ -101,7 +105,7 @@ std::string to_json(const Result& result) {
                                {"recall", figures->recall},
                                {"score", figures->score}};
     }
-    if (result.evaluation->matcher().rules().measure != Measure::iou) {
+    if (result.settings.distance || result.settings.inside) {
         const Hausdorff hausdorff = result.hausdorff();
         json["hausdorff"] = {{"overall", json_of(hausdorff.overall)},
                              {"images", hausdorff.images},

@@ -15,6 +15,9 @@ using Json = nlohmann::ordered_json;
 
 inline Json json_of(const Figure& figure) { return figure ? Json(*figure) : Json(nullptr); }
 inline Json json_of(std::int64_t count) { return count; }
+inline Json json_of(const std::optional<std::int64_t>& count) {
+    return count ? Json(*count) : Json();
+}
 Json json_of(const Metrics& metrics);
 Json json_of(const Breakdown& breakdown);
 /// The options in force, as far as they apply.

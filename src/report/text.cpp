@@ -1,6 +1,8 @@
 // A result for the terminal: what was read, the settings, then a table for each question.
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <cmath>
 #include <string>
 #include <vector>
 
@@ -28,12 +30,18 @@ std::string settings_line(const Result& result) {
         criterion = concat(name_in(result.data().shape()), ' ', criterion);
     std::string detections =
         result.score ? fmt::format("score >= {}", *result.score) : "every detection";
-    if (const auto& rule = result.settings.score;
-        result.score && rule && rule->goal != ScoreRule::Goal::fixed) {
-        detections += fmt::format(" (chosen on these data for: {})", rule->text());
+    if (!result.class_scores.empty()) {
+        detections = concat(counted(result.class_scores.size(), "class"),
+                            " from a score of its own, and otherwise ", detections);
     }
-    return fmt::format("Protocol {}, {} matching at {}, counting {}.\n", rules.protocol.name,
-                       name_in(rules.matching), criterion, detections);
+    const auto& rule = result.settings.score;
+    if (result.score && (!rule || rule->goal != ScoreRule::Goal::fixed))
+        detections += fmt::format(" (chosen on these data for: {})", rule ? rule->text() : "best");
+    const std::string matching = rules.measure == Measure::identity
+                                     ? printable(concat("presence by ", result.settings.presence))
+                                     : concat(name_in(rules.matching), " matching at ", criterion);
+    return fmt::format("Protocol {}, {}, counting {}.\n", rules.protocol.name, matching,
+                       detections);
 }
 
 /// The columns that mean something for this result.
@@ -42,10 +50,13 @@ public:
     explicit Columns(const Result& result) {
         const Rules& rules = result.evaluation->matcher().rules();
         const bool by_iou = rules.measure == Measure::iou;
+        negatives_ = result.overall.tn.has_value();
+        if (negatives_) figures_.emplace_back("specificity", &Metrics::specificity);
         if (result.data().detections.scored()) {
             figures_.emplace_back(fmt::format("AP@{:g}{}", rules.thresholds[0], by_iou ? "" : "px"),
                                   &Metrics::ap_at_threshold);
-            if (rules.measure == Measure::inside) figures_.back().first = "AP";
+            if (!by_iou && rules.measure != Measure::distance) figures_.back().first = "AP";
+            if (negatives_) figures_.emplace_back("ROC-AUC", &Metrics::roc_auc);
             if (by_iou && rules.protocol.averages_thresholds)
                 figures_.emplace_back("AP@.5:.95", &Metrics::ap);
         }
@@ -54,6 +65,7 @@ public:
 
     [[nodiscard]] Row header(Row row) const {
         row.insert(row.end(), {"truths", "tp", "fp", "fn"});
+        if (negatives_) row.emplace_back("tn");
         for (const auto& column : figures_) row.push_back(column.first);
         return row;
     }
@@ -61,12 +73,14 @@ public:
     [[nodiscard]] Row values(Row row, const Metrics& metrics) const {
         for (const auto count : {metrics.truths, metrics.tp, metrics.fp, metrics.fn})
             row.push_back(concat(count));
+        if (negatives_) row.push_back(concat(metrics.tn.value_or(0)));
         for (const auto& [name, member] : figures_)
             row.push_back(figure_text(metrics.*member, member == &Metrics::location_rmse ? 2 : 3));
         return row;
     }
 
 private:
+    bool negatives_ = false;
     Named<Figure Metrics::*> figures_{
         {{"precision", &Metrics::precision}, {"recall", &Metrics::recall}, {"F1", &Metrics::f1}}};
 };
@@ -82,27 +96,72 @@ std::string classes_table(const Result& result, const Columns& columns) {
     return text_table(rows);
 }
 
+/// What a camera-trapper asks of one class, and what qualifies the mean over many.
+std::string presence_remarks(const Result& result) {
+    const Metrics& all = result.overall;
+    const Dataset& data = result.data();
+    const auto share = [](std::int64_t part, std::int64_t whole) {
+        return fmt::format("{} of {}{}", part, whole,
+                           whole > 0 ? fmt::format(" ({:.1f}%)", 100 * *ratio(part, whole)) : "");
+    };
+    std::string text;
+    if (result.classes.size() == 1 && all.tn) {
+        text += fmt::format("Blank {0}s removed: {1}. Occupied {0}s lost: {2}.\n", data.unit,
+                            share(*all.tn, all.empty_images), share(all.fn, all.truths));
+    }
+    std::vector<std::string> absent;
+    for (const auto& [name, metrics] : result.classes) {
+        if (metrics.truths == 0) absent.push_back(printable(name));
+    }
+    if (all.ap && result.classes.size() > 1) {
+        text += fmt::format(
+            "cmAP, the mean AP of {}: {}.{}\n",
+            counted(result.classes.size() - absent.size(), "class"), figure_text(all.ap),
+            absent.empty() ? "" : concat(" Left out, having no truths: ", examples(absent), '.'));
+    }
+    if (!data.detections.score.empty()) {
+        text += fmt::format(
+            "The lowest score is {:g}. Each {} with no detection ranks under that, so a higher "
+            "floor changes AP and ROC-AUC.\n",
+            std::ranges::min(data.detections.score), data.unit);
+    }
+    return text;
+}
+
+std::string class_scores_table(const ClassScores& scores) {
+    std::vector<Row> rows{{"class", "counts from"}};
+    for (const auto& [name, score] : scores)
+        rows.push_back({name, std::isinf(score) ? "no score meets the goal" : concat(score)});
+    return text_table(rows);
+}
+
 std::string remarks(const Result& result) {
     const Metrics& all = result.overall;
     std::string text;
     if (all.best_score)
         text +=
             fmt::format("Best F1: {} at score >= {}.\n", figure_text(all.best_f1), *all.best_score);
-    if (all.count_bias) {
+    const bool presence = !result.data().unit.empty();
+    if (presence) text += presence_remarks(result);
+    if (all.count_bias && !presence) {
         text +=
             fmt::format("Count per {}: bias {:+.2f}, mean absolute error {}.\n",
                         result.data().image_noun(), *all.count_bias, figure_text(all.count_mae, 2));
     }
-    if (all.empty_images > 0)
+    if (all.empty_images > 0 && !presence)
         text += fmt::format("Empty {} left empty: {} of {}.\n",
                             result.timeline ? "recordings" : "frames", all.empty_images_clean,
                             all.empty_images);
     if (all.found > all.tp)
         text += fmt::format("Found under any class: {} of {}.\n", all.found, all.truths);
-    if (all.ignored > 0)
-        text += fmt::format("Ignored, on crowds or other truths that do not count: {}.\n",
-                            counted(static_cast<std::size_t>(all.ignored), "detection"));
-    if (result.evaluation->matcher().rules().measure != Measure::iou) {
+    if (all.too_vague > 0)
+        text += fmt::format("Too vague, but right at a higher rank: {}.\n",
+                            counted(static_cast<std::size_t>(all.too_vague), "detection"));
+    if (all.ignored > all.too_vague)
+        text += fmt::format(
+            "Ignored, on crowds or other truths that do not count: {}.\n",
+            counted(static_cast<std::size_t>(all.ignored - all.too_vague), "detection"));
+    if (result.settings.distance || result.settings.inside) {
         if (const Hausdorff hausdorff = result.hausdorff(); hausdorff.overall) {
             text +=
                 fmt::format("Average Hausdorff distance: {:.2f} px, over {}.\n", *hausdorff.overall,
@@ -163,6 +222,7 @@ std::string to_text(const Result& result) {
     const Columns columns(result);
     text +=
         concat(settings_line(result), '\n', classes_table(result, columns), '\n', remarks(result));
+    if (!result.class_scores.empty()) text += '\n' + class_scores_table(result.class_scores);
     const bool few_classes =
         result.classes.size() > 1 && result.classes.size() <= most_classes_shown;
     if (few_classes) text += '\n' + confusion_table(result.confusion);

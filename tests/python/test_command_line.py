@@ -14,7 +14,7 @@ from scenes import FAR, A, B, dataset, found, random_scene, truth
 
 METRICS = """images truths detections tp fp fn ignored found precision recall f1 ap ap50 ap75 ar
 ap_at_threshold best_f1 best_score location_rmse count_mae count_rmse count_bias empty_images
-empty_images_clean"""
+empty_images_clean tn specificity roc_auc too_vague"""
 
 
 @pytest.fixture

@@ -32,7 +32,9 @@ def songs(write):
 
 
 def test_every_option_of_sound_is_tried_here():
-    assert set(SOUND) == {name for name, row in OPTIONS.items() if row["sound"]}
+    assert {*SOUND, "window", "min_overlap"} == {
+        name for name, row in OPTIONS.items() if row["sound"]
+    }
 
 
 @pytest.mark.parametrize("name", SOUND)

@@ -102,6 +102,8 @@ enum class Role : std::uint8_t {
     ignore,     ///< As `crowd`, but marked COCO's other way, which pycocotools overlooks.
     anything,   ///< A region in which detections of every class are ignored.
     blank,      ///< An animal with no keypoint labelled. One detection on it is ignored.
+    present,    ///< It is somewhere in the image. Only presence can be scored with it.
+    vague,      ///< It is named at a higher rank than is scored. As a truth it is like `blank`.
 };
 
 namespace detail {
@@ -136,12 +138,29 @@ struct Objects {
     /// The parts of an outline as a file drew them, until the join makes a polygon or mask of them.
     OptionalColumn<std::vector<std::vector<Point>>> drawn{};
     Factors attributes{};
-    bool points = false;  ///< The objects are points, so they have no size and no IoU.
+    bool points = false;    ///< The objects are points, so they have no size and no IoU.
+    bool windowed = false;  ///< They are a classifier's windows of time, not sounds' own extents.
     /// If set, rows of one class at most this far apart in x are one object: see prepare/songs.hpp.
     std::optional<double> merge_gap{};
 
     [[nodiscard]] Index size() const { return detail::size_of(image); }
     [[nodiscard]] bool scored() const { return score.size() == image.size(); }
+
+    /// Whether there are objects, and none of them has a place in its image.
+    [[nodiscard]] bool unplaced() const {
+        for (Index row = 0; row < size(); ++row) {
+            if (role[row] != Role::present) return false;
+        }
+        return size() > 0;
+    }
+
+    /// Appends an object that has no place, and returns its row. Its box is the whole image.
+    Index add_present(Index on_image, Index of_class,
+                      std::optional<double> confidence = std::nullopt) {
+        const Index row = add(on_image, of_class, {0, 0, 1, 1}, confidence);
+        role.set(row, Role::present);
+        return row;
+    }
 
     void reserve(std::size_t rows, bool with_scores) {
         image.reserve(rows);
@@ -229,6 +248,9 @@ struct Dataset {
     std::vector<std::string> notes{};     ///< What was read, and how the two sides joined.
     std::vector<std::string> warnings{};  ///< What the user should check.
     Domain domain = Domain::picture;
+    /// After prepare/presence.hpp, what a row of `images` is: "sequence", say. Otherwise empty.
+    std::string unit{};
+    bool every_unit = true;  ///< False if windows may be lacking, as a recording's end is unknown.
     /// Where the detections themselves depend on the threshold, no ranking of them gives a curve.
     /// These are then the counts at rising thresholds: of each class, and last of all together.
     std::vector<std::vector<Step>> remade_curves{};
@@ -245,7 +267,10 @@ struct Dataset {
     }
 
     /// What messages call a row of `images`.
-    [[nodiscard]] std::string_view image_noun() const { return is_sound() ? "recording" : "image"; }
+    [[nodiscard]] std::string_view image_noun() const {
+        if (!unit.empty()) return unit;
+        return is_sound() ? "recording" : "image";
+    }
 };
 
 }  // namespace detmetrics

@@ -22,6 +22,7 @@
 #include "detmetrics/core/tables.hpp"
 #include "detmetrics/geometry/box.hpp"
 #include "detmetrics/geometry/point.hpp"
+#include "detmetrics/geometry/presence.hpp"
 
 namespace detmetrics {
 
@@ -109,6 +110,7 @@ const S* shape_in(const Outline* outline) {
 template <Shape S>
 Index add_shape(Objects& objects, Index image, Index label, const S& shape,
                 std::optional<double> score = std::nullopt) {
+    if constexpr (std::same_as<S, Presence>) return objects.add_present(image, label, score);
     constexpr bool point = std::same_as<S, Point>;
     if (objects.size() > 0 && objects.points != point) throw Error("boxes and points are mixed");
     const Index row = objects.add(image, label, bounds(shape), score);

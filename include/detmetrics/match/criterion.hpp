@@ -19,7 +19,8 @@ namespace detmetrics {
 
 namespace detail {
 
-enum class Measure : std::uint8_t { iou, distance, inside };
+/// Under `identity` all objects of an image have one box, so each lies at distance 0 from the rest.
+enum class Measure : std::uint8_t { iou, distance, inside, identity };
 
 }  // namespace detail
 

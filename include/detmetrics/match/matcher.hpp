@@ -117,14 +117,19 @@ public:
         return result;
     }
 
-    /// The match at the threshold in force, of the detections that score at least `score`.
-    [[nodiscard]] Matches matches(std::optional<double> score) const {
+    /// The match at the threshold in force, of the detections that score at least `score`, or the
+    /// entry of their class in `class_scores` if that is not empty.
+    [[nodiscard]] Matches matches(std::optional<double> score,
+                                  std::span<const double> class_scores = {}) const {
         Matches result{.score = score,
                        .fate = std::vector(data_.detections.size(), Fate::false_alarm),
                        .hit_by = std::vector(data_.truths.size(), none),
                        .misnamed_by = std::vector(data_.truths.size(), none)};
-        for (Index row = 0; score && row < data_.detections.size(); ++row) {
-            if (data_.detections.score[row] < *score) result.fate[row] = Fate::below_score;
+        for (Index row = 0; (score || !class_scores.empty()) && row < data_.detections.size();
+             ++row) {
+            const double least =
+                class_scores.empty() ? *score : class_scores[data_.detections.label[row]];
+            if (data_.detections.score[row] < least) result.fate[row] = Fate::below_score;
         }
         parallel_for(blocks_.size(), threads_,
                      [&](Index block) { match_block(blocks_[block], result); });
@@ -175,7 +180,8 @@ private:
         std::vector<Capacity> second(graph.truths.size());
         for (Index i = 0; i < graph.truths.size(); ++i) {
             const Index truth = graph.truths[i];
-            const bool single = counted(truth) || data_.truths.role[truth] == Role::blank;
+            const bool single = counted(truth) || data_.truths.role[truth] == Role::blank ||
+                                data_.truths.role[truth] == Role::vague;
             (wanted(truth) ? first : second)[i] = single ? Capacity::one : Capacity::any;
         }
         Assignment hits;

@@ -5,6 +5,7 @@
 #include <array>
 #include <cstdint>
 #include <string_view>
+#include <vector>
 
 #include "detmetrics/core/error.hpp"
 #include "detmetrics/core/index.hpp"
@@ -40,6 +41,7 @@ struct Protocol {
     std::string_view name = "default";
     bool of_a_tool = false;  ///< It reproduces one, so it matches greedily by IoU.
     ToolSummary summary = ToolSummary::absent;
+    bool birdnet_windows = false;  ///< Sounds fall in windows as in BirdNET-Analyzer's evaluation.
     /// What NumPy's linspace(0.5, 0.95, 10) gives.
     std::array<double, 10> thresholds{
         0.5, 0.55, 0.6, 0.65, 0.7, 0.75, 0.8, 0.85, 0.8999999999999999, 0.95};
@@ -61,11 +63,13 @@ struct Protocol {
 
     [[nodiscard]] Treatment treatment(Role role) const {
         switch (role) {
-            case Role::object: return Treatment::counted;
+            case Role::object:
+            case Role::present: return Treatment::counted;
             case Role::difficult: return difficult;
             case Role::crowd: return crowd;
             case Role::ignore: return ignore;
-            case Role::blank: return Treatment::excused;
+            case Role::blank:
+            case Role::vague: return Treatment::excused;
             case Role::anything: break;
         }
         return Treatment::region;
@@ -74,16 +78,15 @@ struct Protocol {
 
 namespace detail {
 
-/// The truths that are to be found: of one class, or with `none` of all.
-inline std::int64_t counted_truths(const Dataset& data, const Protocol& protocol,
-                                   Index label = none) {
-    std::int64_t count = 0;
+/// The truths that are to be found: of each class, and last of all together.
+inline std::vector<std::int64_t> counted_truths(const Dataset& data, const Protocol& protocol) {
+    std::vector<std::int64_t> counts(data.classes.size() + 1);
     for (Index row = 0; row < data.truths.size(); ++row) {
-        if (protocol.treatment(data.truths.role[row]) == Treatment::counted &&
-            (label == none || data.truths.label[row] == label))
-            ++count;
+        if (protocol.treatment(data.truths.role[row]) != Treatment::counted) continue;
+        ++counts[data.truths.label[row]];
+        ++counts.back();
     }
-    return count;
+    return counts;
 }
 
 }  // namespace detail
@@ -130,7 +133,9 @@ inline constexpr Protocol ultralytics{
     .crowd = Treatment::absent,
     .ignore = Treatment::counted};
 
-inline constexpr std::array all{standard, coco, voc07, voc12, ultralytics};
+inline constexpr Protocol birdnet{.name = "birdnet", .birdnet_windows = true};
+
+inline constexpr std::array all{standard, coco, voc07, voc12, ultralytics, birdnet};
 inline constexpr auto names = [] {
     std::array<std::string_view, all.size()> each;
     std::ranges::transform(all, each.begin(), &Protocol::name);

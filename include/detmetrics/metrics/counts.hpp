@@ -20,9 +20,12 @@ struct Counts {
     std::int64_t fn = 0;
     std::int64_t ignored = 0;
     std::int64_t found = 0;
-    std::int64_t unplaced = 0;  ///< False alarms that may or may not belong to the stratum.
-    std::int64_t occupied = 0;  ///< Images with a truth.
-    std::int64_t unclean = 0;   ///< Images with a truth or a false alarm, failed ones aside.
+    std::int64_t unplaced = 0;        ///< False alarms that may or may not belong to the stratum.
+    std::int64_t occupied = 0;        ///< Images with a truth.
+    std::int64_t unclean = 0;         ///< Images with a truth or a false alarm, failed ones aside.
+    std::int64_t occupied_pairs = 0;  ///< The same two, for pairs of an image and a class.
+    std::int64_t unclean_pairs = 0;
+    std::int64_t too_vague = 0;
     std::int64_t absolute_count_error = 0;
     std::int64_t squared_count_error = 0;
     ExactSum squared_offset{};  ///< Between the centres of matched pairs.
@@ -30,7 +33,8 @@ struct Counts {
     void add(const Counts& other, std::int64_t times = 1) {
         for (const auto field :
              {&Counts::tp, &Counts::fp, &Counts::fn, &Counts::ignored, &Counts::found,
-              &Counts::unplaced, &Counts::occupied, &Counts::unclean, &Counts::absolute_count_error,
+              &Counts::unplaced, &Counts::occupied, &Counts::unclean, &Counts::occupied_pairs,
+              &Counts::unclean_pairs, &Counts::too_vague, &Counts::absolute_count_error,
               &Counts::squared_count_error}) {
             this->*field += other.*field * times;
         }
@@ -63,8 +67,11 @@ public:
         const bool failed = matcher_.data().images.state[image] == ImageState::failed;
         Counts all;
         for (auto& [label, counts] : cells_) {
+            finish(counts, failed);
+            counts.occupied_pairs = counts.occupied;
+            counts.unclean_pairs = counts.unclean;
             all.add(counts);
-            visit(label, finish(counts, failed));
+            visit(label, counts);
             cell_of_[label] = none;
         }
         cells_.clear();
@@ -103,6 +110,7 @@ private:
             ++(member == Member::yes ? counts.fp : counts.unplaced);
         } else if (member == Member::yes) {
             ++counts.ignored;
+            if (matcher_.data().detections.role[detection] == Role::vague) ++counts.too_vague;
         }
     }
 

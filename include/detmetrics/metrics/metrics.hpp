@@ -37,6 +37,10 @@ struct Metrics {
     Figure count_bias{};
     std::int64_t empty_images = 0;
     std::int64_t empty_images_clean = 0;
+    std::optional<std::int64_t> tn{};  ///< These three are for presence.
+    Figure specificity{};
+    Figure roc_auc{};
+    std::int64_t too_vague = 0;  ///< Of the ignored detections, those right at a higher rank.
 
     bool operator==(const Metrics&) const = default;
 };
@@ -70,6 +74,10 @@ void for_each_metric(Visit visit) {
     visit("count_bias", &Metrics::count_bias);
     visit("empty_images", &Metrics::empty_images);
     visit("empty_images_clean", &Metrics::empty_images_clean);
+    visit("tn", &Metrics::tn);
+    visit("specificity", &Metrics::specificity);
+    visit("roc_auc", &Metrics::roc_auc);
+    visit("too_vague", &Metrics::too_vague);
 }
 
 }  // namespace detail

@@ -71,9 +71,11 @@ struct ScoreRule {
 namespace detail {
 
 /// The score that best meets `rule`, and of equally good ones the highest. `steps` must hold every
-/// score. Returns nothing if there are no steps. Throws Error if no threshold meets the rule.
+/// score. Returns nothing if there are no steps. If no threshold meets the rule it throws Error,
+/// unless it is `lenient`: then all detections count for a goal of recall, and otherwise none.
 inline std::optional<double> choose_score(const ScoreRule& rule, std::span<const Step> steps,
-                                          std::int64_t truths, std::int64_t images) {
+                                          std::int64_t truths, std::int64_t images,
+                                          bool lenient = false) {
     using Goal = ScoreRule::Goal;
     if (rule.goal == Goal::fixed) return rule.value;
     if (truths == 0 && rule.goal != Goal::alarms) {
@@ -100,6 +102,9 @@ inline std::optional<double> choose_score(const ScoreRule& rule, std::span<const
     };
     const Step& chosen = *std::ranges::max_element(steps, {}, merit);
     if (merit(chosen) > -HUGE_VAL) return chosen.score;
+    if (lenient)
+        return rule.goal == Goal::recall ? std::ranges::min(steps, {}, &Step::score).score
+                                         : HUGE_VAL;
     const Step& nearest = *std::ranges::max_element(steps, {}, bounded);
     throw Error("no score threshold gives ", rule.text(), ". The nearest is ",
                 std::round(sign * bounded(nearest) * 1e4) / 1e4, ", at score ", nearest.score);

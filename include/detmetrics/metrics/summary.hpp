@@ -13,6 +13,7 @@
 #include "detmetrics/metrics/counts.hpp"
 #include "detmetrics/metrics/curve.hpp"
 #include "detmetrics/metrics/metrics.hpp"
+#include "detmetrics/metrics/presence.hpp"
 #include "detmetrics/metrics/sweep.hpp"
 
 namespace detmetrics::detail {
@@ -22,8 +23,9 @@ inline constexpr Index lane_50 = 1;
 inline constexpr Index lane_75 = 6;
 
 /// The figures of a class that `overall` averages.
-inline constexpr std::array averaged_figures{&Metrics::ap, &Metrics::ap50, &Metrics::ap75,
-                                             &Metrics::ar, &Metrics::ap_at_threshold};
+inline constexpr std::array averaged_figures{
+    &Metrics::ap,     &Metrics::ap50, &Metrics::ap75, &Metrics::ar, &Metrics::ap_at_threshold,
+    &Metrics::roc_auc};
 
 /// The figures that need no scores.
 inline Metrics count_metrics(const Counts& counts, const Tally& tally, bool in_pixels) {
@@ -40,6 +42,7 @@ inline Metrics count_metrics(const Counts& counts, const Tally& tally, bool in_p
         .recall = ratio(counts.tp, counts.tp + counts.fn),
         .empty_images = tally.images - counts.occupied,
         .empty_images_clean = tally.images - tally.failed_images - counts.unclean,
+        .too_vague = counts.too_vague,
     };
     if (in_pixels) metrics.location_rmse = root(ratio(counts.squared_offset.value(), counts.tp));
     if (counts.unplaced > 0) return metrics;
@@ -51,8 +54,23 @@ inline Metrics count_metrics(const Counts& counts, const Tally& tally, bool in_p
     return metrics;
 }
 
+/// Fills in the true negatives of presence, among pairs of a unit and one of so many `classes`.
+inline void add_negatives(Metrics& metrics, const Counts& counts, const Tally& tally,
+                          const Dataset& data, Index classes) {
+    if (data.unit.empty() || !data.every_unit) return;
+    metrics.tn = (tally.images - tally.failed_images) * classes - counts.unclean_pairs;
+    metrics.specificity = ratio(*metrics.tn, tally.images * classes - counts.occupied_pairs);
+}
+
 /// Fills in the APs and AR of a class that has truths, from a sweep of every lane.
+/// For presence it needs the `empty_images` in `metrics`, and `tn` if that is known.
 inline void add_average_precision(Metrics& metrics, const Sweep& sweep, const Rules& rules) {
+    if (rules.measure == Measure::identity) {
+        const std::int64_t units = metrics.truths + metrics.empty_images;
+        metrics.ap = metrics.ap_at_threshold = presence_ap(sweep.steps(0), metrics.truths, units);
+        if (metrics.tn) metrics.roc_auc = roc_auc(sweep.steps(0), metrics.truths, units);
+        return;
+    }
     const auto ap = [&](Index lane) {
         return average_precision(sweep.steps(lane), metrics.truths, rules.protocol);
     };
@@ -89,7 +107,8 @@ void sweep_protocol(Sweep& sweep, const Matcher& matcher, std::span<const Index>
                     std::span<const Outcome> outcomes, Index cap, const Weight& weight) {
     const Rules& rules = matcher.rules();
     const SweepPlan plan{.lanes = rules.lanes(),
-                         .merge_ties = rules.protocol.ties == Ties::one_step};
+                         .merge_ties = rules.protocol.ties == Ties::one_step,
+                         .every_score = rules.measure == Measure::identity};
     const std::span<const double> scores = matcher.data().detections.score;
     if (cap >= rules.protocol.cap && matcher.capped() == 0) {
         sweep.run(rows, outcomes, scores, plan, weight);
@@ -108,6 +127,7 @@ inline Breakdown summarise(const Matcher& matcher, const Tally& tally, const Ran
     const Dataset& data = matcher.data();
     const Protocol& protocol = matcher.rules().protocol;
     Breakdown result{.overall = count_metrics(tally.overall, tally, data.in_pixels)};
+    add_negatives(result.overall, tally.overall, tally, data, data.classes.size());
     std::vector<Index> labels;
     for (Index label = 0; label < data.classes.size(); ++label) {
         const Counts& counts = tally.classes[label];
@@ -115,6 +135,7 @@ inline Breakdown summarise(const Matcher& matcher, const Tally& tally, const Ran
         labels.push_back(label);
         result.classes.emplace_back(data.classes[label],
                                     count_metrics(counts, tally, data.in_pixels));
+        add_negatives(result.classes.back().second, counts, tally, data, 1);
     }
     if (!data.detections.scored() || result.overall.truths == 0) return result;
 

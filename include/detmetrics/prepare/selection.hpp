@@ -131,16 +131,33 @@ inline void drop_rare_classes(Dataset& data, const Protocol& protocol, std::int6
                                 least, " truths (", examples(dropped), ")"));
 }
 
-/// Leaves out the images whose truth is unknown, and warns of those on which inference failed.
-inline void drop_unscorable_images(Dataset& data) {
-    if (data.images.state.unused()) return;
-    for (const auto& [state, reason] :
-         {std::pair(ImageState::unlabelled, " that nobody labelled"),
-          std::pair(ImageState::unboxed, " with an animal but no box")}) {
-        const auto dropped =
-            keep_images(data, [&](Index image) { return data.images.state[image] != state; });
-        if (dropped > 0)
-            data.notes.push_back(concat("left out ", counted(dropped, "image"), reason));
+/// Leaves out the images whose truth is unknown, and warns of those on which inference failed. Only
+/// for `presence` is a label with no box enough.
+inline void drop_unscorable_images(Dataset& data, bool presence) {
+    OptionalColumn<ImageState>& state = data.images.state;
+    for (Index row = 0; row < data.truths.size() && !data.truths.role.unused(); ++row) {
+        const Index image = data.truths.image[row];
+        if (data.truths.role[row] != Role::present || state[image] == ImageState::unlabelled)
+            continue;
+        if (!presence) state.set(image, ImageState::unboxed);
+        if (presence && state[image] == ImageState::unboxed) state.set(image, ImageState::complete);
+    }
+    if (state.unused()) return;
+    const auto drop = [&](ImageState unwanted) {
+        return keep_images(data, [&](Index image) { return data.images.state[image] != unwanted; });
+    };
+    if (const Index dropped = drop(ImageState::unlabelled); dropped > 0)
+        data.notes.push_back(
+            concat("left out ", counted(dropped, "image"), " that nobody labelled"));
+    if (const Index dropped = drop(ImageState::unboxed); dropped > 0) {
+        data.notes.push_back(
+            concat("left out ", counted(dropped, "image"), " with an animal but no box"));
+        if (!presence) {
+            data.warnings.push_back(
+                concat("the figures of boxes say nothing of the ", counted(dropped, "image"),
+                       " whose animals have no box, and rest on the other ", data.images.size(),
+                       ". Presence by image scores them all"));
+        }
     }
     std::vector<std::string_view> failed;
     for (Index image = 0; image < data.images.size(); ++image) {

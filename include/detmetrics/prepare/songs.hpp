@@ -35,12 +35,14 @@ public:
         });
     }
 
-    /// The songs that the pieces scoring `least` or more make.
-    [[nodiscard]] std::vector<Song> songs(double least) const {
+    /// The songs that the pieces scoring `least` or more make, or their class's entry in
+    /// `by_label` if that is not empty.
+    [[nodiscard]] std::vector<Song> songs(double least,
+                                          std::span<const double> by_label = {}) const {
         std::vector<Song> songs;
         for (const Index row : order_) {
             const double score = pieces_.scored() ? pieces_.score[row] : HUGE_VAL;
-            if (score < least) continue;
+            if (score < (by_label.empty() ? least : by_label[pieces_.label[row]])) continue;
             const Box& box = pieces_.box[row];
             if (songs.empty() || songs.back().recording != pieces_.image[row] ||
                 songs.back().label != pieces_.label[row] ||
@@ -62,9 +64,9 @@ public:
     }
 
     /// Those songs as detections, each with the score of its best piece.
-    [[nodiscard]] Objects detections(double least) const {
+    [[nodiscard]] Objects detections(double least, std::span<const double> by_label = {}) const {
         Objects objects{.merge_gap = gap_};
-        for (const Song& song : songs(least)) {
+        for (const Song& song : songs(least, by_label)) {
             objects.add(song.recording, song.label, bounds(song.extent),
                         pieces_.scored() ? std::optional(song.top_score) : std::nullopt);
         }

@@ -21,7 +21,7 @@ inline void drop_unscored_sounds(Dataset& data) {
         const Index before = sounds->size();
         sounds->keep_if([&data, own = sounds](Index row) {
             const TimeSpans& scored = data.images.scored_time[own->image[row]];
-            bool inside = scored.empty();
+            bool inside = scored.empty() || own->role[row] == Role::present;
             for_each_part(time_of(own->box[row]), scored, [&](const TimeSpan&) { inside = true; });
             return inside;
         });
@@ -72,21 +72,23 @@ inline std::optional<Objects> take_pieces(Dataset& data, const SoundOptions& opt
 /// The detections become the songs at the operating point.
 inline void merge_songs(Dataset& data, const Objects& pieces, const Options& options) {
     const SongMerger merger(pieces, *pieces.merge_gap);
-    const auto songs_at = [&](double threshold) {
-        Objects songs = merger.detections(threshold);
+    const auto songs_at = [&](double threshold, std::span<const double> by_label = {}) {
+        Objects songs = merger.detections(threshold, by_label);
         if (options.class_agnostic) std::ranges::fill(songs.label, 0);
         return as_boxes(std::move(songs), data.domain, options.sound);
     };
-    Figure threshold;
+    OperatingPoint point;
     if (pieces.scored()) {
-        data.remade_curves =
+        const auto& curves = data.remade_curves =
             song_curves(data, pieces, songs_at, rules_of(options), options.threads);
-        if (options.score) {
-            threshold = choose_score(*options.score, data.remade_curves.back(),
-                                     counted_truths(data, options.protocol), data.images.size());
-        }
+        point = operating_point(
+            data, options.protocol, options.score, options.class_score, options.per_class,
+            [&](Index label) { return label == none ? curves.back() : curves[label]; });
     }
-    data.detections = songs_at(threshold.value_or(-HUGE_VAL));
+    std::vector<double> scores = point.by_label(data.classes);
+    // The pieces of a pooled class still have their species.
+    if (options.class_agnostic && !scores.empty()) point.score = std::exchange(scores, {}).front();
+    data.detections = songs_at(point.score.value_or(-HUGE_VAL), scores);
     data.notes.push_back(concat("merged detections up to ", *pieces.merge_gap, " s apart into ",
                                 counted(data.detections.size(), "song")));
 }

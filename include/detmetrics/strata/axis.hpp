@@ -92,17 +92,22 @@ inline std::vector<std::string> condition_names(const Images& images) {
     return names;
 }
 
+inline Factor folders_of(const Images& images) {
+    Factor folders;
+    for (Index image = 0; image < images.size(); ++image) {
+        const std::string_view path = images.name(image);
+        if (const auto slash = path.rfind('/'); slash != not_found)
+            folders.set(image, path.substr(0, slash));
+    }
+    return folders;
+}
+
 /// A condition in any spelling, or "folder". If there is none, the Error calls it a `kind`.
 inline Axis condition_axis(const Images& images, std::string_view name,
                            std::string_view kind = "condition") {
     if (!has_condition(images, name)) throw unknown(kind, name, condition_names(images));
     const Factor* factor = images.conditions.named(name);
-    Factor folders;
-    for (Index image = 0; factor == nullptr && image < images.size(); ++image) {
-        const std::string_view path = images.name(image);
-        if (const auto slash = path.rfind('/'); slash != not_found)
-            folders.set(image, path.substr(0, slash));
-    }
+    const Factor folders = factor == nullptr ? folders_of(images) : Factor();
     return axis_of({{factor == nullptr ? &folders : factor, images.size(), &Axis::images}});
 }
 

@@ -23,6 +23,8 @@ inline Axis axis_named(const Matcher& matcher, std::string_view name, const Size
     const Dataset& data = matcher.data();
     const Factor* const attribute = data.truths.attributes.named(name);
     if (attribute != nullptr && attribute->ordered) return attribute_axis(data, name);
+    if (!data.unit.empty() && !has_condition(data.images, name))
+        throw unknown("condition to split presence by", name, condition_names(data.images));
     if (name == "size" && data.is_sound())
         throw Error("sounds have no size to split by. Use duration or band");
     if (name == "size") return size_axis(data, matcher.rules().protocol, edges);

@@ -49,6 +49,10 @@ class Metrics:
     count_bias: Final[float | None]
     empty_images: Final[int]
     empty_images_clean: Final[int]
+    tn: Final[int | None]
+    specificity: Final[float | None]
+    roc_auc: Final[float | None]
+    too_vague: Final[int]
     def to_dict(self) -> dict[str, float | None]: ...
 
 class Breakdown:
@@ -95,6 +99,7 @@ class UltralyticsFigures:
 
 class Result(Breakdown):
     score: Final[float | None]
+    class_scores: Final[dict[str, float]]
     confusion: Final[Confusion]
     strata: Final[dict[str, dict[str, Breakdown]]]
     timeline: Final[Timeline | None]
@@ -139,6 +144,7 @@ class Frame:
 class Collection:
     def __init__(self, classes: Sequence[str], numbers: Sequence[int], shape: str) -> None: ...
     def update(self, frames: Sequence[Frame]) -> None: ...
+    def update_matrix(self, scores: _Floats, truths: _Floats, numbers: Sequence[int]) -> None: ...
     def pack(self) -> bytes: ...
     def merge_packed(self, packed: bytes, identical: bool = True) -> None: ...
     def merge(self, other: Collection) -> None: ...

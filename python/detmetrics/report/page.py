@@ -57,7 +57,9 @@ def result_page(
             by: weakest_first({level: stratum.overall for level, stratum in levels.items()})
             for by, levels in result.strata.items()
         },
-        **_gallery(None if "timeline" in document else images, [(result, objects)]),
+        **_gallery(
+            images if document["settings"].get("shape") is None else None, [(result, objects)]
+        ),
     )
 
 

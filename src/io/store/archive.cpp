@@ -125,6 +125,8 @@ void for_each_field(MaybeConst<Dataset> auto& data, auto field) {
     field("warnings", data.warnings);
     field("remade_curves", data.remade_curves);
     field("known_overlaps", data.known_overlaps);
+    field("unit", data.unit);
+    field("every_unit", data.every_unit);
 }
 
 /// Version 1 had no names: it held these fields, in this order.

@@ -154,6 +154,9 @@ BaselineJson saved_detections(const Matcher& matcher, const CanonicalTruth& trut
     for (const auto& [name, factor] : objects.attributes) {
         for (Index row = 0; row < rows; ++row) saved["attributes"][name].push_back(factor[row]);
     }
+    for (Index row = 0; row < rows; ++row) {
+        if (objects.role[row] == Role::vague) saved["vague"].push_back(row);
+    }
     if (objects.outline.unused() || matcher.rules().measure != Measure::iou) return saved;
     saved["outlined"] = BaselineJson::array();
     for (Index row = 0; row < rows; ++row) {
@@ -187,6 +190,9 @@ void load_detections(const BaselineJson& saved, const std::vector<Index>& labels
         for (const auto& attribute : saved.at("attributes").items())
             objects.attributes.set(attribute.key(), row,
                                    attribute.value().at(row).get<std::string>());
+    }
+    for (const Index row : saved.value("vague", std::vector<Index>())) {
+        if (row < objects.size()) objects.role.set(row, Role::vague);
     }
 }
 
@@ -233,8 +239,22 @@ Dataset baseline_dataset(const BaselineJson& saved, const Result& candidate) {
 
 Result baseline_result(const BaselineJson& saved, const Result& candidate, Options options,
                        std::optional<double> frozen) {
-    if (!frozen && !saved.at("score").is_null()) frozen = saved.at("score").get<double>();
-    if (frozen) options.score = *frozen;
+    options.presence = candidate.settings.presence;
+    // JSON has no infinity, which is the threshold of a class that meets its goal at none.
+    const auto threshold = [](const BaselineJson& score) {
+        return score.is_null() ? HUGE_VAL : score.get<double>();
+    };
+    const bool own = saved.contains("class_scores");
+    if (frozen || own || !saved.at("score").is_null()) {
+        options.score = frozen;
+        options.class_score.clear();
+        options.per_class = false;
+        if (!frozen && !saved.at("score").is_null()) options.score = threshold(saved.at("score"));
+    }
+    if (own && !frozen) {
+        for (const auto& entry : saved.at("class_scores").items())
+            options.class_score[entry.key()] = threshold(entry.value());
+    }
     return score(baseline_dataset(saved, candidate), options);
 }
 
@@ -249,6 +269,7 @@ std::string to_baseline(const Result& result) {
                       {"truths", truth.truths.size()}};
     for (const auto& [name, value] : shared_settings(result)) saved["settings"][name] = value;
     saved["score"] = result.score ? BaselineJson(*result.score) : BaselineJson();
+    for (const auto& [name, score] : result.class_scores) saved["class_scores"][name] = score;
     saved["latency_ms"] = BaselineJson::object();
     for (const auto& [name, value] : data.latency_ms) saved["latency_ms"][name] = value;
     saved["failed_images"] = BaselineJson::array();
