@@ -82,10 +82,10 @@ class FileOptions(ScoringOptions, total=False):
     """How to read files, as well as how to score them."""
 
     truth_format: str | None
-    """label-studio, via, labelme, megadetector, megadetector-species, speciesnet, speciesnet-
-    species, cvat, voc, dota, visdrone, kitti, mot, yolo, yolo-pose, yolo-segment, text-xyxy, text-
-    xywh, text-cxcywh, coco, coco-camera-traps, csv, raven, audacity, birdnet, birdbox, soundscape,
-    rttm, dcase (default: found from the content)"""
+    """audacity, birdbox, birdnet, coco, coco-camera-traps, csv, cvat, dcase, dota, hawkears, kitti,
+    label-studio, labelme, megadetector, megadetector-species, mot, raven, rttm, soundscape,
+    speciesnet, speciesnet-species, text-cxcywh, text-xywh, text-xyxy, ultralytics, via, visdrone,
+    voc, yolo, yolo-pose, yolo-segment (default: found from the content)"""
     detections_format: str | None
     """likewise"""
     shape: Literal["box", "point", "polygon", "mask", "keypoints", "time", "time-frequency"] | None
@@ -98,6 +98,15 @@ class FileOptions(ScoringOptions, total=False):
     """CSV or .xlsx, with a row per image or per plot"""
     columns: Mapping[Any, str] | None
     """name a table's column: image=Photo, label=Species, xmin=Left, ..."""
+    box_format: str | Sequence[str] | None
+    """what four ambiguous numbers mean. Two, as in xywh,xyxy, are the truth's and the
+    detections'"""
+    not_run: Literal["skip", "missed"] | None
+    """for images of the truth that the model was not run on"""
+    unlabelled: Literal["skip", "empty"] | None
+    """for detections on images that the truth does not list"""
+    join_by: Literal["id", "name", "order"] | None
+    """pair images so, whatever their file names or folders say"""
     date_order: Literal["dmy", "mdy"] | None
     """how to read a date such as 03/04/2024"""
     sigmas: str | Sequence[float | str] | None

@@ -14,13 +14,12 @@ Result evaluate(const Source& truth, const Source& detections, const Options& op
     rules_of(options);  // Bad options should fail before a gigabyte is read.
     Annotations truths = read_truth(truth, inputs, options.threads);
     return evaluate(std::move(truths), read_detections(detections, inputs, options.threads),
-                    options);
+                    options, inputs);
 }
 
-Result evaluate(Annotations truth, Annotations detections, const Options& options) {
-    return evaluate_joined(join(std::move(truth), std::move(detections), options.map,
-                                options.class_agnostic, options.threads),
-                           options);
+Result evaluate(Annotations truth, Annotations detections, const Options& options,
+                const InputOptions& inputs) {
+    return evaluate_joined(join(std::move(truth), std::move(detections), options, inputs), options);
 }
 
 Options validated(const Source& truth, const Source& detections, Options options,

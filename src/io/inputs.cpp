@@ -4,26 +4,53 @@
 #include <string_view>
 
 #include "detmetrics/geometry/point.hpp"
-#include "io/formats/sound/sound.hpp"
+#include "io/join/join.hpp"
 #include "io/metadata/image_facts.hpp"
 #include "io/parse/csv_columns.hpp"
 
 namespace detmetrics::io {
 namespace {
 
+/// Applies --shape if it or `side` is of sound, and says whether it did.
+bool apply_sound_shape(Annotations& side, ShapeKind shape) {
+    const bool wanted = shape == ShapeKind::time || shape == ShapeKind::time_frequency;
+    if (side.objects.domain == Domain::picture) {
+        if (wanted && side.objects.size() > 0)
+            throw Error(side.source, ": it holds no sounds, but the shape is ", name_in(shape));
+        return wanted;
+    }
+    if (!wanted) {
+        throw Error(side.source, ": it holds sounds, whose shape is time or time-frequency, not ",
+                    name_in(shape));
+    }
+    if (shape == ShapeKind::time) side.objects.domain = Domain::time;
+    if (shape != ShapeKind::time && side.objects.domain == Domain::time)
+        throw Error(side.source, ": not all its sounds have frequencies. Use --shape time");
+    return true;
+}
+
 Annotations read_side(const Source& source, Side which, const InputOptions& inputs,
                       unsigned threads) {
-    validate(inputs.columns);
+    validate_columns(inputs.columns);
+    const std::vector<BoxFormat>& stated = inputs.box_format;
+    if (stated.size() > 2) throw Error("give one box format, or the truth's and the detections'");
+    std::optional<BoxFormat> box_format;
+    if (!stated.empty()) box_format = which == Side::truth ? stated.front() : stated.back();
     Annotations side = read(source.path, {.side = which,
                                           .format = which == Side::truth ? inputs.truth_format
                                                                          : inputs.detections_format,
                                           .classes = inputs.classes,
+                                          .images = inputs.images,
                                           .threads = threads,
                                           .shape = inputs.shape,
                                           .columns = inputs.columns,
+                                          .box_format = box_format,
                                           .sigmas = inputs.sigmas,
                                           .csv = source.csv,
                                           .fetch = inputs.fetch});
+    // A list of COCO results is what people write themselves, in whatever form their model has.
+    const bool open = side.doubts.open_boxes || (which == Side::detections && side.images.own_ids);
+    if (box_format && (open || stated.size() == 2)) restate_boxes(side, *box_format);
     if (!inputs.shape || apply_sound_shape(side, *inputs.shape)) return side;
     const ShapeKind shape = *inputs.shape;
     Objects& objects = side.objects;

@@ -71,13 +71,13 @@ Audit check_files(const std::filesystem::path& truth, const std::filesystem::pat
     Dataset data = io::join(
         std::move(labels),
         detections.empty() ? io::Annotations() : io::read_detections(detections, inputs, threads),
-        options.map, options.class_agnostic, threads);
+        options, inputs);
     std::optional<Dataset> other;
     if (!other_split.empty()) {
         io::InputOptions without_pictures = inputs;
         without_pictures.images.clear();
-        other = io::join(io::read_truth(other_split, without_pictures, threads), {}, {}, false,
-                         threads);
+        other = io::join(io::read_truth(other_split, without_pictures, threads), {},
+                         {.threads = threads});
     }
 
     return check(std::move(data), other ? &*other : nullptr, options, wanted);

@@ -136,7 +136,7 @@ def test_each_format_is_recognised_as_truth_and_as_detections(write, tmp_path, n
         Image.new("L", (200, 100)).save(tmp_path / "photos" / picture)
     reference = write("reference.csv", SAMPLES["roboflow.csv"])
     assert objects(dm.evaluate(path, reference, images=tmp_path / "photos")) == SCENE
-    assert objects(dm.evaluate(reference, path), "detection") == SCENE
+    assert objects(dm.evaluate(reference, path, not_run="skip"), "detection") == SCENE
 
 
 def test_herdnet_points_and_columns_named_by_the_user(write):
@@ -157,9 +157,11 @@ def test_megadetector_species_come_from_its_classifier(write):
         "classification_categories": {"0": "crow", "1": "gull"},
     }
     truth, detections = write("truth.csv", SAMPLES["roboflow.csv"]), write("md.json", output)
-    result = dm.evaluate(truth, detections, detections_format="megadetector-species")
+    result = dm.evaluate(
+        truth, detections, detections_format="megadetector-species", not_run="skip"
+    )
     assert (result.classes["gull"].tp, result.classes["crow"].fn) == (1, 1)
-    assert dm.evaluate(truth, detections, class_agnostic=True).overall.tp == 1
+    assert dm.evaluate(truth, detections, class_agnostic=True, not_run="skip").overall.tp == 1
 
 
 def test_label_studio_predictions_and_unlabelled_tasks(write):
@@ -181,7 +183,7 @@ def test_label_studio_predictions_and_unlabelled_tasks(write):
             {"data": {"image": "c.jpg"}, "annotations": [], "predictions": predictions},
         ],
     )
-    overall = dm.evaluate(tasks, tasks).overall
+    overall = dm.evaluate(tasks, tasks, not_run="missed").overall
     assert (overall.images, overall.fn, overall.fp) == (2, 1, 1)
 
 

@@ -159,8 +159,8 @@ def test_a_damaged_recording_counts_as_missed(model, site, tmp_path):
     assert list(done.failures) == ["deep/b.flac"]
     assert (done.result.overall.tp, done.result.overall.fn) == (2, 1)
     assert "inference failed" in done.result.warnings[0]
-    one = sound.run(model, folder / "a.wav", tmp_path / "heard.json", **options)
-    assert "not run on 1 recording of the truth (b)" in one.result.warnings[0]
+    with pytest.raises(dm.Error, match=r"lacks 1 recording of the truth's 2 \(b\)"):
+        sound.run(model, folder / "a.wav", tmp_path / "heard.json", **options)
     with pytest.raises(dm.Error, match="every recording failed"):
         sound.run(model, folder / "deep", tmp_path / "nothing.json", **options)
     assert not (tmp_path / "nothing.json").exists()

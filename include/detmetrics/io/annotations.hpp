@@ -9,9 +9,11 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "detmetrics/core/tables.hpp"
+#include "detmetrics/geometry/box.hpp"
 
 namespace detmetrics::io {
 
@@ -50,12 +52,37 @@ struct ObjectList : Objects {
     Objects& table() { return *this; }
 };
 
+/// What a reader could not settle from its file alone. The join does, with the other side's help.
+struct Doubts {
+    Dictionary headers{};  ///< Of a table.
+    /// The headers that were taken, by kind: "label", "score". A folder's files may differ in them.
+    std::map<std::string, Dictionary, std::less<>> taken{};
+    Dictionary class_columns{};      ///< Other attributes that could be the class.
+    std::string rival_format{};      ///< Another format under which the file has other classes.
+    bool names_its_classes = false;  ///< Its class numbers have their names in the same file.
+
+    std::optional<BoxFormat> box_format{};  ///< What four bare numbers were taken for.
+    bool open_boxes = false;  ///< That was a guess: "x" could be a corner or a centre.
+    bool box_format_stated = false;
+    std::size_t zero_boxes = 0;  ///< They mean no object, except to other tools' protocols.
+
+    std::vector<std::pair<Index, std::string>>
+        boxless{};                                       ///< Images, each with a label but no box.
+    std::vector<Index> pictureless{};                    ///< Images that the pictures lack.
+    std::vector<std::pair<Index, ImageSize>> resized{};  ///< Pictures not of the stated size.
+    bool skips_frames = false;                           ///< The run left out frames on purpose.
+
+    Dictionary condition_headers{};  ///< Of the table of conditions, without case or punctuation.
+    Dictionary condition_keys{};     ///< The conditions that tell its rows apart.
+};
+
 struct Annotations {
     std::string source{};  ///< The path, for messages.
     std::string format{};
     ImageList images{};
     ClassList classes{};
     ObjectList objects{};
+    Doubts doubts{};
     Named<double> latency_ms{};           ///< See Dataset.
     std::vector<std::string> notes{};     ///< Facts worth a clause: "3 images have no label file".
     std::vector<std::string> warnings{};  ///< What the user should check.
@@ -83,13 +110,15 @@ struct ReadOptions {
     Side side = Side::truth;
     std::string format{};             ///< One of `format_names()`. Found from the content if empty.
     std::filesystem::path classes{};  ///< Class names, for formats that have only numbers.
+    std::filesystem::path images{};   ///< The pictures, whose georeference places GeoJSON.
     unsigned threads = 0;
     std::optional<ShapeKind> shape{};  ///< What to take from a file that has several.
     ColumnNames columns{};
-    std::vector<double> sigmas{};  ///< Of keypoints. COCO's, if empty.
-    bool trust_areas = false;      ///< Take a COCO detection's `area`, as that of a truth is taken.
-    std::string_view csv{};        ///< A table's text, in which case the path only names it.
-    FetchFiles fetch{};            ///< For the formats that have a label file for each image.
+    std::optional<BoxFormat> box_format{};  ///< For four numbers whose meaning is open.
+    std::vector<double> sigmas{};           ///< Of keypoints. COCO's, if empty.
+    bool trust_areas = false;  ///< Take a COCO detection's `area`, as that of a truth is taken.
+    std::string_view csv{};    ///< A table's text, in which case the path only names it.
+    FetchFiles fetch{};        ///< For the formats that have a label file for each image.
 };
 
 /// Reads a file or a folder. Throws Error, naming the file, the record and the cause.

@@ -13,7 +13,8 @@ Result evaluate(const Source& truth, const Source& detections, const Options& op
                 const InputOptions& inputs = {});
 
 /// Joins and scores two sides that are already read.
-Result evaluate(Annotations truth, Annotations detections, const Options& options = {});
+Result evaluate(Annotations truth, Annotations detections, const Options& options = {},
+                const InputOptions& inputs = {});
 
 /// `options`, with the threshold that their score rule, or else the best F1, gives on a validation
 /// set. What describes the test set alone, such as its strata and filters, is not applied there.

@@ -12,6 +12,26 @@
 #include "detmetrics/core/tables.hpp"
 #include "detmetrics/detail/option.hpp"
 #include "detmetrics/io/annotations.hpp"
+#include "detmetrics/options.hpp"
+
+namespace detmetrics::io {
+
+enum class NotRun : std::uint8_t { skip, missed };
+enum class Unlabelled : std::uint8_t { skip, empty };
+enum class JoinBy : std::uint8_t { id, name, order };
+
+}  // namespace detmetrics::io
+
+namespace detmetrics::detail {
+
+template <>
+inline constexpr std::array<std::string_view, 2> names_of<io::NotRun>{"skip", "missed"};
+template <>
+inline constexpr std::array<std::string_view, 2> names_of<io::Unlabelled>{"skip", "empty"};
+template <>
+inline constexpr std::array<std::string_view, 3> names_of<io::JoinBy>{"id", "name", "order"};
+
+}  // namespace detmetrics::detail
 
 namespace detmetrics::io {
 
@@ -28,6 +48,10 @@ struct InputOptions {
     std::filesystem::path uem{};
     std::optional<double> duration{};
     std::vector<double> sigmas{};
+    std::vector<BoxFormat> box_format{};
+    std::optional<NotRun> not_run{};
+    std::optional<Unlabelled> unlabelled{};
+    std::optional<JoinBy> join_by{};
     FetchFiles fetch{};
 };
 
@@ -49,6 +73,15 @@ void for_each_option(detail::MaybeConst<InputOptions> auto& o, auto row) {
     row(o.columns,
         {group, "columns", "KIND=HEADER",
          "name a table's column: image=Photo, label=Species, xmin=Left, ...", 0, "column"});
+    row(o.box_format, {group, "box_format", "xyxy|xywh|cxcywh",
+                       "what four ambiguous numbers mean. Two, as in xywh,xyxy, are the truth's "
+                       "and the detections'",
+                       commas});
+    row(o.not_run, {group, "not_run", "", "for images of the truth that the model was not run on"});
+    row(o.unlabelled,
+        {group, "unlabelled", "", "for detections on images that the truth does not list"});
+    row(o.join_by,
+        {group, "join_by", "", "pair images so, whatever their file names or folders say"});
     row(o.date_order, {group, "date_order", "dmy|mdy", "how to read a date such as 03/04/2024"});
     row(o.sigmas, {"matching", "sigmas", "LIST",
                    "the scatter of each keypoint (default: COCO's 17)", commas});
@@ -63,9 +96,9 @@ Annotations read_truth(const Source& source, const InputOptions& inputs = {}, un
 Annotations read_detections(const Source& source, const InputOptions& inputs = {},
                             unsigned threads = 0);
 
-/// Puts the detections on the truth's images and classes, and applies `map`, which may also give
-/// class numbers their names. Throws Error if an image or a class cannot be placed.
-Dataset join(Annotations truth, Annotations detections, const ClassMap& map = {},
-             bool class_agnostic = false, unsigned threads = 0);
+/// Puts the detections on the truth's images and classes, and applies `options.map`. Throws Error
+/// if the two contradict each other, or leave open what they mean and the options do not say.
+Dataset join(Annotations truth, Annotations detections, const Options& options = {},
+             const InputOptions& inputs = {});
 
 }  // namespace detmetrics::io

@@ -58,6 +58,10 @@ Index Collector::image(std::string_view name) {
 }
 
 Index Collector::add(Index image, const Mark& mark) {
+    if (mark.box == Box{} && mark.form == Mark::Form::box) {
+        ++zeros_;
+        return none;
+    }
     if (mark.label.empty()) throw Error("the class is missing");
     const bool truth = options_.side == Side::truth;
     Objects& objects = mark.form == Mark::Form::point ? points_ : result_.objects;
@@ -130,6 +134,8 @@ Annotations Collector::finish(std::string_view source) && {
             concat("of ", both, ", one kind was read: ", name_in(*options_.shape)));
         if (options_.shape != ShapeKind::point) points_ = {};
     }
+    if (zeros_ > 0)
+        result_.notes.push_back(concat("took ", counted(zeros_, "box"), " of zeros for no object"));
     if (points_.size() > 0) result_.objects.table() = std::move(points_);
     return std::move(result_);
 }

@@ -64,7 +64,8 @@ public:
     [[nodiscard]] Annotations& annotations() { return result_; }
 
     Index image(std::string_view name);
-    /// Returns the object's row among those of its form.
+    /// Returns the object's row among those of its form, or `none` for a box of zeros, with which
+    /// tools mark an empty frame.
     Index add(Index image, const Mark& mark);
     /// Errors say "`place`, `noun` N: ...", or start at `noun` if there is no place.
     void add(const Frame& frame, std::string_view noun, std::string_view place = {});
@@ -81,6 +82,7 @@ private:
     Annotations result_;
     Objects points_{.points = true};
     Index last_image_ = none;
+    std::size_t zeros_ = 0;
 };
 
 }  // namespace detmetrics::io

@@ -17,8 +17,4 @@ Annotations read_csv(const std::filesystem::path& path, const ReadOptions& optio
 Annotations read_coco_text(const std::string& name, std::string_view text,
                            const ReadOptions& options);
 
-/// The name of the format that the content shows, where "text" stands for all that
-/// `read_text_labels` reads. If a folder holds its labels in one file, narrows `listing` to that.
-std::string recognise(Listing& listing, Side side);
-
 }  // namespace detmetrics::io

@@ -6,60 +6,73 @@
 #include "detmetrics/io/annotations.hpp"
 #include "io/formats/dialect.hpp"
 #include "io/formats/formats.hpp"
-#include "io/formats/sound/sound.hpp"
 #include "io/metadata/class_names.hpp"
 
 namespace detmetrics::io {
 namespace {
 
-constexpr auto general_formats = std::to_array<Format>({
-    {"coco", from_one_file<read_coco>},
-    {"coco-camera-traps", from_one_file<read_coco>},
-    {"csv", from_one_file<read_csv>},
-    {"raven", read_sound},
-    {"audacity", read_sound},
-    {"birdnet", read_sound},
-    {"birdbox", read_sound},
-    {"soundscape", read_sound},
-    {"rttm", read_sound},
-    {"dcase", read_sound},
-});
+bool shows_coco(const FileStart& file) {
+    constexpr std::array keys{"annotations", "images",   "image_id", "categories",
+                              "info",        "licenses", "bbox"};
+    return std::ranges::any_of(keys, [&](const char* key) { return file.has_key(key); }) ||
+           (file.text.starts_with('[') && !file.has("\""));
+}
 
-const std::vector<Format> formats = [] {
-    std::vector<Format> all(picture_formats().begin(), picture_formats().end());
-    all.insert(all.end(), general_formats.begin(), general_formats.end());
-    return all;
-}();
+constexpr auto general_formats = std::to_array<Format>({
+    {"coco", from_one_file<read_coco>, shows_coco},
+    {"coco-camera-traps", from_one_file<read_coco>},
+    {"ultralytics", from_one_file<read_coco>},
+    {"csv", from_one_file<read_csv>},
+});
 
 }  // namespace
 
+std::span<const Format> all_formats() {
+    static const std::vector<Format> formats = [] {
+        std::vector<Format> all;
+        for (const std::span<const Format> some :
+             {sound_formats(), picture_formats(), std::span<const Format>(general_formats)})
+            all.insert(all.end(), some.begin(), some.end());
+        return all;
+    }();
+    return formats;
+}
+
 std::vector<std::string> format_names() {
     std::vector<std::string> names;
-    names.reserve(formats.size());
-    for (const Format& format : formats) names.emplace_back(format.name);
+    for (const Format& format : all_formats()) names.emplace_back(format.name);
+    std::ranges::sort(names);
     return names;
 }
 
-Annotations read(const std::filesystem::path& path, const ReadOptions& options) {
-    const auto named = [](std::string_view name) {
-        return std::ranges::find(formats, name, &Format::name);
-    };
-    if (!options.format.empty() && named(options.format) == formats.end())
-        throw unknown("format", options.format, format_names());
-    const bool table = !options.csv.empty();
-    Listing listing = table ? Listing{path} : list_files(path);
-    std::string name = table ? "csv" : options.format;
-    if (name.empty()) name = recognise(listing, options.side);
-    const Format& format = *named(name == "text" ? "yolo" : name);
+const Format& format_named(std::string_view name) {
+    const auto format = std::ranges::find(all_formats(), name, &Format::name);
+    if (format == all_formats().end()) throw unknown("format", name, format_names());
+    return *format;
+}
 
+std::string what_is_read() { return concat("It reads ", examples(format_names(), 99)); }
+
+void name_classes(Annotations& side, const std::filesystem::path& names) {
+    tidy_classes(side);
+    // Ultralytics' numbers are not those of the names, so the join has to place them.
+    if (side.classes.numbered && side.classes.meanings.unused() && !names.empty() &&
+        side.format != "ultralytics")
+        ClassNames(names).apply(side);
+}
+
+Annotations read(const std::filesystem::path& path, const ReadOptions& options) {
+    const Format* stated = options.format.empty() ? nullptr : &format_named(options.format);
+    Listing listing = options.csv.empty() ? list_files(path) : Listing{path, {}, {path.string()}};
+    const Format& format =
+        stated != nullptr && options.csv.empty() ? *stated : recognise(listing, options);
     Annotations annotations = format.read(listing, options);
     annotations.source = listing.path.string();
-    if (annotations.format.empty()) annotations.format = name;
+    if (annotations.format.empty()) annotations.format = format.name;
     annotations.objects.shape = options.shape;
-    tidy_classes(annotations);
-    if (annotations.classes.numbered && annotations.classes.meanings.unused() &&
-        !options.classes.empty())
-        ClassNames(options.classes).apply(annotations);
+    if (annotations.format == "yolo" && options.format.empty())
+        annotations.doubts.box_format = BoxFormat::cxcywh;
+    name_classes(annotations, options.classes);
     return annotations;
 }
 

@@ -1,10 +1,12 @@
 // Classes join by name, and by number only where a side has no names. Nothing is shifted silently.
 #include <algorithm>
 #include <cstdint>
+#include <set>
 #include <string_view>
 
-#include "detmetrics/prepare/selection.hpp"
+#include "io/formats/collector.hpp"
 #include "io/join/join.hpp"
+#include "io/parse/names.hpp"
 
 namespace detmetrics::io {
 namespace {
@@ -17,12 +19,6 @@ bool has_names(const Annotations& side) {
     if (side.classes.numbered) return !side.classes.meanings.unused();
     return !std::ranges::all_of(side.classes.names(),
                                 [](const auto& name) { return as_number(name).has_value(); });
-}
-
-std::vector<bool> labels_in_use(const Objects& objects, Index classes) {
-    std::vector<bool> used(classes);
-    for (const Index label : objects.label) used[label] = true;
-    return used;
 }
 
 /// The --map options that would undo a shift by one, if that explains every number in use.
@@ -90,63 +86,201 @@ std::vector<std::string> detected_names(const Annotations& truth, const Annotati
     return names;
 }
 
-/// Refuses two sides with no class in common, and warns of detected classes that the truth lacks.
-void check_shared(Dataset& data, const Annotations& truth, const Annotations& detections,
-                  const std::vector<std::string>& names, const std::vector<bool>& used,
-                  const ClassMap& map) {
-    const auto mapped = [&](const std::string& name) {
-        const auto entry = map.find(name);
-        return entry == map.end() ? name : entry->second;
+/// One spelling for each class, the truth's if it has one. Two spellings are two classes only where
+/// a file lists both as classes, both sides use both, or --map sends them apart.
+class ClassSpellings {
+public:
+    ClassSpellings(const Join& join, const std::vector<std::string>& detected) {
+        std::map<std::string, std::array<std::set<std::string>, 2>> spellings;
+        for (Index label = 0; label < join.truth.classes.size(); ++label) {
+            const std::string& name = join.truth.classes.name_of(label);
+            spellings[spelling_key(name)][0].insert(name);
+            chosen_.try_emplace(spelling_key(name), name);
+        }
+        for (const std::string& name : detected) {
+            const std::string key = spelling_key(name);
+            spellings[key][1].insert(name);
+            chosen_.try_emplace(key, name);
+            if (spellings[key][0].contains(name)) chosen_[key] = name;
+        }
+        for (const auto& [key, sides] : spellings) {
+            if (sides[0].size() + sides[1].size() < 2) continue;
+            const auto shared = std::ranges::count_if(
+                sides[0], [&others = sides[1]](const auto& name) { return others.contains(name); });
+            std::set<std::string> targets;
+            for (const auto& names : sides) {
+                for (const std::string& name : names) {
+                    if (const auto entry = join.options.map.find(name);
+                        entry != join.options.map.end())
+                        targets.insert(entry->second);
+                }
+            }
+            if (shared > 1 || targets.size() > 1 ||
+                (sides[0].size() > 1 && join.truth.classes.numbered) ||
+                (sides[1].size() > 1 && join.detections.doubts.names_its_classes)) {
+                chosen_.erase(key);
+            } else if (sides[0].size() > 1 || sides[1].size() > 1 ||
+                       (shared == 0 && !sides[0].empty())) {
+                merged.push_back(chosen_[key]);
+            }
+        }
+    }
+
+    [[nodiscard]] const std::string& operator()(const std::string& name) const {
+        const auto entry = chosen_.find(spelling_key(name));
+        return entry == chosen_.end() ? name : entry->second;
+    }
+
+    std::vector<std::string> merged;
+
+private:
+    std::map<std::string, std::string> chosen_;
+};
+
+/// A class that the truth lacks may be one of its own, misspelt: "crows" that lie on a "crow".
+void require_no_misspelling(Join& join, const std::string& truth, const std::string& detected) {
+    const std::string a = spelling_key(truth);
+    const std::string b = spelling_key(detected);
+    const auto has_digit = [](const std::string& name) {
+        return std::ranges::any_of(name, is_digit);
     };
+    if (std::min(a.size(), b.size()) < 4 || has_digit(a) || has_digit(b) ||
+        edit_distance(a, b) > (a.size() < 8 ? 1U : 2U))
+        return;
+    decide({.source = join.detections.source,
+            .subject = concat("the class '", detected, "', which the truth lacks,"),
+            .readings = {{concat("its '", truth, "'"),
+                          concat("pass --map ", shell_word(concat(detected, '=', truth)))},
+                         {"another class",
+                          concat("pass --map ", shell_word(concat(detected, '=', detected)))}}},
+           join.notes);
+}
+
+/// Refuses two sides with no class in common, and warns of detected classes that the truth lacks.
+/// `truths` and `detected` have the final name of each label.
+void check_shared(Join& join, const std::vector<std::string>& truths,
+                  const std::vector<std::string>& detected, const std::vector<bool>& used) {
     Dictionary known;
-    for (Index label = 0; label < truth.classes.size(); ++label)
-        known.intern(mapped(truth.classes.name_of(label)));
+    for (const std::string& name : truths) known.intern(name);
+    Dictionary offered;
     Dictionary lacking;
     bool shared = false;
-    for (Index label = 0; label < names.size(); ++label) {
-        const bool found = known.find(mapped(names[label])) != none;
+    for (Index label = 0; label < detected.size(); ++label) {
+        offered.intern(detected[label]);
+        const bool found = known.find(detected[label]) != none;
         shared = shared || found;
-        if (!found && used[label]) lacking.intern(mapped(names[label]));
+        if (!found && used[label]) lacking.intern(detected[label]);
+    }
+    for (const auto& [side, own, others] : {std::tuple(&join.truth, &known, &offered),
+                                            std::tuple(&join.detections, &offered, &known)}) {
+        if (!shared || side->classes.numbered || own->find(unnamed_class) == none ||
+            others->find(unnamed_class) != none || join.options.map.contains(unnamed_class))
+            continue;
+        throw Error(side->source,
+                    ": some of its objects have no class, and others have. Name the class of those "
+                    "with --map ",
+                    unnamed_class, "=NAME, or pass --class-agnostic");
     }
     if (lacking.size() == 0 || known.size() == 0) return;
     const std::string sides =
         concat(examples(lacking.names()), "; the truth has ", examples(known.names()));
     if (!shared) {
-        throw Error(detections.source, ": no class name is shared with ", truth.source,
+        std::string headers;
+        for (const Annotations* side : join.sides()) {
+            if (side->doubts.headers.size() > 0 && !side->doubts.taken.contains("label"))
+                headers +=
+                    concat(".\nNo column of ", side->source, " was taken for the class. It has '",
+                           examples(side->doubts.headers.names(), 12),
+                           "': name one with --column label=HEADER");
+        }
+        throw Error(join.detections.source, ": no class name is shared with ", join.truth.source,
                     ". The detections have ", sides,
                     ".\nJoin them with --map FROM=TO, name class ids with --classes FILE, or pass "
-                    "--class-agnostic");
+                    "--class-agnostic",
+                    headers);
     }
-    data.warnings.push_back(
+    for (const auto& [truth, label] : label_pairs(join)) {
+        if (lacking.find(detected[label]) != none && offered.find(truths[truth]) == none &&
+            !join.options.map.contains(detected[label]))
+            require_no_misspelling(join, truths[truth], detected[label]);
+    }
+    join.detections.warnings.push_back(
         concat("detections of classes that the truth lacks count as false alarms: ", sides,
-               ". If those are other spellings, pass --map FROM=TO"));
+               ". To merge classes, pass --map FROM=TO"));
+}
+
+/// Whether a side has only numbers, and the user has not said what they mean.
+bool numbering_is_open(const Join& join) {
+    const auto bare = [](const Annotations& side) {
+        return side.classes.numbered && !side.doubts.names_its_classes;
+    };
+    const auto states = [](const auto& entry) {
+        return as_number(entry.first) || entry.first == entry.second;
+    };
+    return !join.options.class_agnostic && (bare(join.truth) || bare(join.detections)) &&
+           std::ranges::none_of(join.options.map, states);
 }
 
 }  // namespace
 
-std::string join_classes(Dataset& data, const Annotations& truth, const Annotations& detections,
-                         ClassMap map, bool class_agnostic) {
-    const std::vector<bool> used = labels_in_use(data.detections, detections.classes.size());
-    const std::size_t entries = map.size();
-    const std::vector<std::string> names =
-        detected_names(truth, detections, used, map, class_agnostic);
-    if (!class_agnostic) check_shared(data, truth, detections, names, used, map);
+std::vector<bool> labels_in_use(const Objects& objects, Index classes) {
+    std::vector<bool> used(classes);
+    for (const Index label : objects.label) used[label] = true;
+    return used;
+}
+
+ClassJoin join_classes(Join& join) {
+    Annotations& truth = join.truth;
+    Annotations& detections = join.detections;
+    const bool class_agnostic = join.options.class_agnostic;
+    const std::vector<bool> used = labels_in_use(detections.objects, detections.classes.size());
+    ClassMap map = join.options.map;
+    std::vector<std::string> names;
+    if (detections.format == "ultralytics" && numbering_is_open(join))
+        names = ultralytics_names(join);
+    if (names.empty()) names = detected_names(truth, detections, used, map, class_agnostic);
+    const bool by_map = map.size() < join.options.map.size();
+
+    ClassJoin result;
+    const ClassSpellings spelt(join, names);
+    for (const auto& [from, to] : map) result.map[spelt(from)] = spelt(to);
+    const auto final_name = [&](const std::string& name) -> const std::string& {
+        const auto entry = result.map.find(spelt(name));
+        return entry == result.map.end() ? spelt(name) : entry->second;
+    };
+    if (numbering_is_open(join) && detections.objects.size() > 0 &&
+        truth.classes.size() + names.size() > 2)
+        names = check_numbering(
+            join, label_pairs(join), std::move(names),
+            [&](const auto& a, const auto& b) { return final_name(a) == final_name(b); });
+    if (!class_agnostic) {
+        std::vector<std::string> truths;
+        std::vector<std::string> detected;
+        for (Index label = 0; label < truth.classes.size(); ++label)
+            truths.push_back(final_name(truth.classes.name_of(label)));
+        std::ranges::transform(names, std::back_inserter(detected), final_name);
+        check_shared(join, truths, detected, used);
+    }
+    if (!spelt.merged.empty())
+        join.notes.push_back(
+            concat("took other spellings of ", examples(spelt.merged), " for the same class"));
 
     std::vector<Index> moved_to(truth.classes.size());
     for (const Index label : natural_order(truth.classes.names()))
-        moved_to[label] = data.classes.intern(truth.classes.name_of(label));
-    for (Index& label : data.truths.label) label = moved_to[label];
+        moved_to[label] = result.classes.intern(spelt(truth.classes.name_of(label)));
+    for (Index& label : truth.objects.label) label = moved_to[label];
     moved_to.assign(names.size(), none);
     for (const Index label : natural_order(names)) {
-        if (used[label] || map.contains(names[label]))
-            moved_to[label] = data.classes.intern(names[label]);
+        if (used[label] || result.map.contains(spelt(names[label])))
+            moved_to[label] = result.classes.intern(spelt(names[label]));
     }
-    for (Index& label : data.detections.label) label = moved_to[label];
-    if (!map.empty()) map_classes(data, map);
-
-    if (class_agnostic || data.detections.size() == 0) return {};
-    if (map.size() < entries) return "--map";
-    return has_names(truth) && has_names(detections) ? "name" : "id";
+    for (Index& label : detections.objects.label) label = moved_to[label];
+    for (const auto& entry : truth.doubts.boxless) {
+        if (result.classes.find(entry.second) == none) result.map.erase(entry.second);
+    }
+    if (!class_agnostic && detections.objects.size() > 0)
+        result.by = by_map ? "--map" : has_names(truth) && has_names(detections) ? "name" : "id";
+    return result;
 }
 
 }  // namespace detmetrics::io

@@ -1,6 +1,7 @@
 #include "io/join/image_finder.hpp"
 
 #include <algorithm>
+#include <array>
 
 #include "io/formats/sound/layouts.hpp"
 #include "io/parse/folder.hpp"
@@ -43,7 +44,47 @@ std::string number_key(std::string_view stem) {
     return number ? concat('\0', *number) : std::string();
 }
 
+/// Label Studio puts "1a2b3c4d-" or "1a2b3c4d__", or both, before a file's name.
+std::string without_upload_prefix(std::string_view path) {
+    std::string_view name = file_name_of(path);
+    const std::string_view folder = path.substr(0, path.size() - name.size());
+    for (const std::string_view mark : {"__", "-"}) {
+        if (name.find_first_not_of("0123456789abcdef") == 8 && name.substr(8).starts_with(mark))
+            name.remove_prefix(8 + mark.size());
+    }
+    return concat(folder, name);
+}
+
+/// Whether a folder is named for the kind of file in it, and not for where or when they were made.
+bool is_plain_folder(std::string_view folder) {
+    constexpr std::array words{
+        "image",  "img",    "photo",  "pic",   "frame",  "jp",   "png",   "label",     "annot",
+        "pred",   "result", "data",   "audio", "wav",    "flac", "sound", "recording", "raw",
+        "resize", "upload", "export", "input", "output", "tmp",  "temp",  ":",         ".."};
+    const std::string name = lowercase(folder);
+    return !split_of(concat(name, '/')).empty() ||
+           std::ranges::any_of(words,
+                               [&](const char* word) { return name.find(word) != not_found; });
+}
+
+/// Cameras name their files with a few letters and a counter.
+bool is_counted_name(std::string_view path) {
+    const std::string_view stem = without_extension(file_name_of(path));
+    const std::size_t letters = without_digits(stem).size();
+    return letters <= 5 && stem.size() >= letters + 3 && stem.size() <= letters + 6;
+}
+
 }  // namespace
+
+std::string_view split_of(std::string_view path) {
+    while (!(path = without_last_part(path)).empty()) {
+        const std::string name = lowercase(without_digits(file_name_of(path)));
+        if (is_among(name, {"train", "training"})) return "train";
+        if (is_among(name, {"val", "valid", "validation"})) return "val";
+        if (is_among(name, {"test", "testing"})) return "test";
+    }
+    return {};
+}
 
 std::string portable_path(std::string_view path) {
     std::string portable = composed(trimmed(path));
@@ -72,16 +113,27 @@ ImageFinder::Found ImageFinder::Keys::find(std::string_view key, Fit fit) const 
     return {images[number], images[number] == none ? Fit::ambiguous : fit};
 }
 
-ImageFinder::ImageFinder(const Images& images, const Images* others)
-    : images_(images), others_(others) {
+ImageFinder::ImageFinder(const Images& images, const Images* others, bool heed_folders)
+    : ImageFinder(images, others, heed_folders, Spelling::exact) {}
+
+ImageFinder::ImageFinder(const Images& images, const Images* others, bool heed_folders,
+                         Spelling spelling)
+    : images_(images), others_(others), heed_folders_(heed_folders), spelling_(spelling) {
     for (Index image = 0; image < images.size(); ++image)
-        paths_.add(portable_path(images.name(image)), image);
+        paths_.add(spelt(images.name(image), true), image);
+}
+
+std::string ImageFinder::spelt(std::string_view name, bool own) const {
+    std::string path = portable_path(name);
+    if (spelling_ == Spelling::exact) return path;
+    return spelling_key(own && spelling_ == Spelling::unprefixed ? without_upload_prefix(path)
+                                                                 : path);
 }
 
 void ImageFinder::index_endings() {
     indexed_ = true;
     for (Index image = 0; image < images_.size(); ++image) {
-        const std::string path = portable_path(images_.name(image));
+        const std::string path = spelt(images_.name(image), true);
         const std::string_view stem = without_extension(path);
         stems_.add(stem, image);
         for (std::string_view ending = path; !(ending = without_first_folder(ending)).empty();) {
@@ -92,7 +144,7 @@ void ImageFinder::index_endings() {
         add_folders(folders_, path);
     }
     for (Index other = 0; others_ != nullptr && other < others_->size(); ++other)
-        add_folders(other_folders_, portable_path(others_->name(other)));
+        add_folders(other_folders_, spelt(others_->name(other), false));
 }
 
 ImageFinder::Found ImageFinder::find_by_ending(std::string_view path) const {
@@ -113,27 +165,49 @@ ImageFinder::Found ImageFinder::find_by_ending(std::string_view path) const {
 }
 
 /// Cameras reuse file names, so plot2/0001.jpg is not plot1/0001.jpg. But pictures do move from
-/// one folder to another, so the first folders that differ must be seen to be siblings.
+/// one folder to another, so the first folders that differ must look like siblings.
 bool ImageFinder::in_another_plot(std::string_view path, std::string_view found) const {
+    const bool reused = is_counted_name(path);
     for (std::size_t height = 0;; ++height) {
         path = without_last_part(path);
         found = without_last_part(found);
         if (path.empty() || found.empty()) return false;
-        if (file_name_of(path) == file_name_of(found)) continue;
-        return folders_.find(folder_key(path, height)) != none ||
-               other_folders_.find(folder_key(found, height)) != none ||
-               without_digits(file_name_of(path)) == without_digits(file_name_of(found));
+        const std::string_view own = file_name_of(path);
+        const std::string_view other = file_name_of(found);
+        if (own == other) continue;
+        if (folders_.find(folder_key(path, height)) != none ||
+            other_folders_.find(folder_key(found, height)) != none ||
+            without_digits(own) == without_digits(other))
+            return true;
+        const std::array splits{split_of(concat(own, '/')), split_of(concat(other, '/'))};
+        if (!splits[0].empty() && !splits[1].empty()) return splits[0] != splits[1];
+        return !is_plain_folder(own) && !is_plain_folder(other) &&
+               ((reused && height == 0) || without_last_part(path) == without_last_part(found));
     }
 }
 
-ImageFinder::Found ImageFinder::find(std::string_view name) {
-    const std::string path = portable_path(name);
+ImageFinder::Found ImageFinder::find_path(const std::string& path) {
     if (const Found exact = paths_.find(path, Fit::path); exact.fit != Fit::unknown) return exact;
     if (!indexed_) index_endings();
     Found found = find_by_ending(path);
     if (found.image == none) return found;
     if (without_extension(path) == path) found.fit = Fit::stem;
-    return in_another_plot(path, portable_path(images_.name(found.image))) ? Found{} : found;
+    return heed_folders_ && in_another_plot(path, spelt(images_.name(found.image), true))
+               ? Found{none, Fit::elsewhere}
+               : found;
+}
+
+ImageFinder::Found ImageFinder::find(std::string_view name) {
+    Found found = find_path(spelt(name, false));
+    if (found.fit == Fit::unknown && spelling_ == Spelling::loose)
+        found = find_path(spelt(without_upload_prefix(portable_path(name)), false));
+    if (found.image != none || spelling_ == Spelling::unprefixed) return found;
+    if (!looser_)
+        looser_.reset(
+            new ImageFinder(images_, others_, heed_folders_,
+                            spelling_ == Spelling::exact ? Spelling::loose : Spelling::unprefixed));
+    const Found loose = looser_->find(name);
+    return loose.image != none || found.fit == Fit::unknown ? loose : found;
 }
 
 }  // namespace detmetrics::io

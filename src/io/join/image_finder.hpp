@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -17,19 +18,24 @@ std::string portable_path(std::string_view path);
 /// `path` without the extensions of pictures and label files. Other dots belong to the name.
 std::string_view without_extension(std::string_view path);
 
+/// The folder of `path` that names a split of a dataset: "train", "val" or "test". Or nothing.
+std::string_view split_of(std::string_view path);
+
 class ImageFinder {
 public:
-    /// From the surest to the loosest.
-    enum class Fit : std::uint8_t { path, file_name, stem, ambiguous, unknown };
+    /// From the surest to the loosest. One `elsewhere` has the name, but is in another folder.
+    enum class Fit : std::uint8_t { path, file_name, stem, ambiguous, elsewhere, unknown };
     struct Found {
         Index image = none;
         Fit fit = Fit::unknown;
     };
 
     /// `others` are the images that will be looked for, if they are known.
-    explicit ImageFinder(const Images& images, const Images* others = nullptr);
+    explicit ImageFinder(const Images& images, const Images* others = nullptr,
+                         bool heed_folders = true);
 
-    /// The one image that shares the longest ending with `name`.
+    /// The one image that shares the longest ending with `name`: as it is spelt, or else in any
+    /// case and spacing, or else without the prefix that Label Studio gives to one of the two.
     Found find(std::string_view name);
 
 private:
@@ -42,14 +48,22 @@ private:
         [[nodiscard]] Found find(std::string_view key, Fit fit) const;
     };
 
+    enum class Spelling : std::uint8_t { exact, loose, unprefixed };
+
+    ImageFinder(const Images& images, const Images* others, bool heed_folders, Spelling spelling);
+    [[nodiscard]] std::string spelt(std::string_view name, bool own) const;
+    Found find_path(const std::string& path);
     void index_endings();
     [[nodiscard]] Found find_by_ending(std::string_view path) const;
     [[nodiscard]] bool in_another_plot(std::string_view path, std::string_view found) const;
 
     const Images& images_;
     const Images* others_;
+    bool heed_folders_;
+    Spelling spelling_;
     Keys paths_;
     // The rest are built only if some name is not an exact path.
+    std::unique_ptr<ImageFinder> looser_;
     bool indexed_ = false;
     Keys stems_;  ///< Whole paths without their extensions.
     Keys endings_;

@@ -5,26 +5,115 @@
 #include <array>
 #include <utility>
 
-#include "detmetrics/io/inputs.hpp"
+#include "detmetrics/prepare/selection.hpp"
 #include "io/formats/pictures/outlines.hpp"
-#include "io/formats/sound/sound.hpp"
+#include "io/formats/pictures/video.hpp"
 
 namespace detmetrics::io {
 namespace {
 
-/// Gives the truth's images what only the detections know of them.
-void share_image_facts(Images& images, const Images& detected, const std::vector<Index>& moved_to) {
+/// A truth with scores beside detections with none is the two in the wrong order.
+void require_truth_first(Join& join) {
+    const Annotations& truth = join.truth;
+    if (!truth.objects.had_scores) return;
+    const std::string fact = concat(truth.source, " is read as the truth, but it has scores");
+    if (truth.images.own_ids && !truth.images.complete)
+        throw Error(fact, ". Are the two swapped? The truth comes first, then the detections");
+    const Objects& detections = join.detections.objects;
+    if (detections.size() > 0 && join.inputs.truth_format.empty() &&
+        std::ranges::all_of(detections.score, [](double score) { return score == 1; })) {
+        decide({.source = concat(fact, ", and ", join.detections.source, " has none"),
+                .subject = "the two",
+                .readings = {{"swapped", "give the truth first, then the detections"},
+                             {"in the right order", concat("pass --truth-format ", truth.format)}}},
+               join.notes);
+    }
+    join.truth.warnings.push_back(
+        concat(fact, ", which are not used. The truth comes first, then the detections"));
+}
+
+/// The domain in which the two sides meet. Throws Error if only one is of sound.
+Domain join_domains(const Annotations& truth, const Annotations& detections) {
+    const bool heard = truth.objects.domain != Domain::picture;
+    if (heard == (detections.objects.domain != Domain::picture))
+        return std::min(truth.objects.domain, detections.objects.domain);
+    if (heard && detections.objects.size() == 0) return truth.objects.domain;
+    throw Error((heard ? truth : detections).source, " holds sounds, but ",
+                (heard ? detections : truth).source, " is about pictures");
+}
+
+/// A model that was given only the start of a recording has missed what was sung after it.
+void share_scored_time(Join& join, const Placement& placement) {
+    Images& images = join.truth.images;
+    const Images& detected = join.detections.images;
+    if (detected.scored_time.unused()) return;
+    std::vector<double> last(images.size());
+    const Objects& truths = join.truth.objects;
+    for (Index row = 0; row < truths.size(); ++row)
+        last[truths.image[row]] = std::max(last[truths.image[row]], truths.box[row].right());
+    std::vector<std::string_view> cut_short;
     for (Index other = 0; other < detected.size(); ++other) {
-        const Index image = moved_to[other];
+        const Index image = placement[other];
+        std::vector<TimeSpan> heard = detected.scored_time[other];
+        if (image == none || heard.empty() || !images.scored_time[image].empty()) continue;
+        if (last[image] > heard.back().end + 1) cut_short.emplace_back(images.name(image));
+        heard.back().end = std::max(heard.back().end, last[image]);
+        images.scored_time.set(image, std::move(heard));
+    }
+    if (cut_short.empty()) return;
+    join.detections.warnings.push_back(
+        concat("the labels of ", counted(cut_short.size(), "recording"), " (", examples(cut_short),
+               ") go on after the end of what the model heard. Those sounds count as missed"));
+}
+
+/// Gives the truth's images what only the detections know of them, and returns the sizes that
+/// differ.
+OtherSizes share_image_facts(Join& join, const Placement& placement) {
+    Images& images = join.truth.images;
+    const Images& detected = join.detections.images;
+    OtherSizes sizes;
+    for (Index other = 0; other < detected.size(); ++other) {
+        const Index image = placement[other];
         if (image == none) continue;
-        if (!images.pixels[image].known()) images.pixels.set(image, detected.pixels[other]);
-        if (images.scored_time[image].empty())
-            images.scored_time.set(image, detected.scored_time[other]);
+        const ImageSize own = images.pixels[image];
+        const ImageSize seen = detected.pixels[other];
+        if (!own.known()) images.pixels.set(image, seen);
+        if (own.known() && seen.known() &&
+            std::abs(own.width - seen.width) + std::abs(own.height - seen.height) > 2)
+            sizes.emplace_back(image, seen);
         if (detected.state[other] == ImageState::failed &&
-            images.state[image] == ImageState::complete) {
+            images.state[image] == ImageState::complete)
             images.state.set(image, ImageState::failed);
+    }
+    for (const std::string name : {"video", "frame"}) {
+        const auto factor = detected.conditions.find(name);
+        if (factor == detected.conditions.end() || images.conditions.named(name) != nullptr)
+            continue;
+        for (Index other = 0; other < detected.size(); ++other) {
+            if (placement[other] != none)
+                images.conditions.set(name, placement[other], factor->second[other]);
         }
     }
+    share_scored_time(join, placement);
+    // Detections that state no size were made on the pictures as they are.
+    return detected.pixels.unused() ? join.truth.doubts.resized : sizes;
+}
+
+/// Moves the detections to the truth's images, and drops those that have none.
+void move_detections(Objects& detections, const Placement& placement) {
+    for (Index& image : detections.image) image = placement[image];
+    if (std::ranges::count(placement, none) > 0)
+        detections.keep_if([&](Index row) { return detections.image[row] != none; });
+}
+
+void drop_zero_boxes(Annotations& side) {
+    Objects& objects = side.objects;
+    if (side.doubts.zero_boxes == 0 || objects.points || !objects.outline.unused() ||
+        !objects.drawn.unused())
+        return;
+    objects.keep_if([&](Index row) { return objects.box[row] != Box{}; });
+    side.notes.push_back(
+        concat("took ", counted(side.doubts.zero_boxes, "box"), " of zeros for no object"));
 }
 
 /// The first image of `objects` whose size is not known, or `none`.
@@ -77,35 +166,47 @@ std::string what_was_read(const Dataset& data, const Annotations& truth,
 
 }  // namespace
 
-Dataset join(Annotations truth, Annotations detections, const ClassMap& map, bool class_agnostic,
-             unsigned threads) {
-    if (truth.objects.had_scores) {
-        const std::string advice = concat(
-            truth.source,
-            " is read as the truth, but it has scores. The truth comes first, then the detections");
-        if (truth.images.own_ids && !truth.images.complete) throw Error(advice);
-        truth.warnings.push_back(advice);
+Dataset join(Annotations truth, Annotations detections, const Options& options,
+             const InputOptions& inputs) {
+    Join both{std::move(truth), std::move(detections), options, inputs};
+    require_truth_first(both);
+    if (both.truth.images.size() == 0) throw Error(both.truth.source, ": the truth has no images");
+    const Domain domain = join_domains(both.truth, both.detections);
+    settle_columns(both);
+    join_videos(both.truth, both.detections, inputs.unlabelled.has_value());
+    merge_image_spellings(both.truth, both.detections);
+    merge_image_spellings(both.detections, both.truth);
+    for (Annotations* side : both.sides()) {
+        if (!options.protocol.of_a_tool) drop_zero_boxes(*side);
     }
-    if (truth.images.size() == 0) throw Error(truth.source, ": the truth has no images");
-    const Domain domain = join_domains(truth, detections);
-    const ImageJoin joined = join_images(truth, detections);
-    warn_of_unheard(truth, detections, joined.images);
-    Dataset data{.images = std::move(truth.images.table()),
-                 .truths = std::move(truth.objects.table()),
-                 .detections = std::move(detections.objects.table()),
-                 .latency_ms = detections.latency_ms,
-                 .domain = domain};
-    for (Index& image : data.detections.image) image = joined.images[image];
-    share_image_facts(data.images, detections.images, joined.images);
-    const std::string classes_by = join_classes(data, truth, detections, map, class_agnostic);
-    use_same_units(data, truth, detections);
+    settle_boxless(both);
 
-    data.notes.push_back(what_was_read(data, truth, detections));
+    const auto [placement, images_by] = place_images(both);
+    move_detections(both.detections.objects, placement);
+    const OtherSizes sizes = share_image_facts(both, placement);
+    for (Factors* factors : {&both.truth.images.conditions, &both.truth.objects.attributes,
+                             &both.detections.objects.attributes})
+        merge_level_spellings(*factors, both);
+    const std::vector<bool> left_out = settle_not_run(both, placement);
+    settle_boxes(both, sizes);
+
+    Dataset data{.latency_ms = both.detections.latency_ms, .domain = domain};
+    const ClassJoin classes = join_classes(both);
+    data.images = std::move(both.truth.images.table());
+    data.truths = std::move(both.truth.objects.table());
+    data.detections = std::move(both.detections.objects.table());
+    data.classes = classes.classes;
+    map_classes(data, classes.map);
+    if (!left_out.empty()) keep_images(data, [&](Index image) { return !left_out[image]; });
+    use_same_units(data, both.truth, both.detections);
+
+    data.notes.push_back(what_was_read(data, both.truth, both.detections));
     if (data.detections.size() > 0) {
-        data.notes.push_back(concat(data.image_noun(), "s joined by ", joined.by,
-                                    classes_by.empty() ? "" : ", classes by ", classes_by));
+        data.notes.push_back(concat(data.image_noun(), "s joined by ", images_by,
+                                    classes.by.empty() ? "" : ", classes by ", classes.by));
     }
-    for (const Annotations* side : {&truth, &detections}) {
+    data.notes.insert(data.notes.end(), both.notes.begin(), both.notes.end());
+    for (const Annotations* side : both.sides()) {
         data.notes.insert(data.notes.end(), side->notes.begin(), side->notes.end());
         data.warnings.insert(data.warnings.end(), side->warnings.begin(), side->warnings.end());
         if (side->objects.outlines_dropped > 0 && !side->images.own_ids) {
@@ -116,8 +217,9 @@ Dataset join(Annotations truth, Annotations detections, const ClassMap& map, boo
         if (!keeps_outlines(side->objects.shape)) continue;
         located([&] { return side->source; },
                 [&] {
-                    finish_outlines(data, side == &truth ? data.truths : data.detections,
-                                    *side->objects.shape, side->objects.normalised, threads);
+                    finish_outlines(data, side == &both.truth ? data.truths : data.detections,
+                                    *side->objects.shape, side->objects.normalised,
+                                    options.threads);
                 });
     }
     return data;

@@ -3,6 +3,7 @@
 #include <optional>
 #include <utility>
 
+#include "detmetrics/core/decide.hpp"
 #include "io/join/image_finder.hpp"
 #include "io/metadata/image_facts.hpp"
 #include "io/parse/csv_columns.hpp"
@@ -16,7 +17,7 @@ namespace {
 /// A spreadsheet turns the plot 007 into 7, and people vary their capitals.
 std::string loose_spelling(std::string_view value) {
     const auto number = to_number<std::uint64_t>(without_zero_fraction(value));
-    return number ? concat(*number) : lowercase(value);
+    return number ? concat(*number) : spelling_key(value);
 }
 
 /// A column whose values the images have too.
@@ -29,18 +30,23 @@ struct KeyColumn {
 
 class ConditionsJoin {
 public:
-    ConditionsJoin(Table& table, Annotations& side, std::string_view image_header)
+    ConditionsJoin(Table& table, Annotations& side)
         : table_(table), side_(side), images_(side.images), columns_(table.header().size()) {
         while (table.next()) {
             for (std::size_t column = 0; column < columns_.size(); ++column)
-                columns_[column].set(size_of(lines_), composed(table.row()[column]));
+                columns_[column].set(size_of(lines_), table.row()[column]);
             lines_.push_back(table.line());
         }
         if (lines_.empty()) throw Error(table.source(), ": the table has no rows");
-        if (!join_by_image(image_header) && !join_by_plot()) throw nothing_joins();
     }
 
-    void apply() {
+    void apply(std::string_view image_header, bool required) {
+        if (!join_by_image(image_header) && !join_by_plot()) {
+            if (required) throw nothing_joins();
+            return;
+        }
+        for (const std::string& name : table_.header())
+            side_.doubts.condition_headers.intern(header_key(name));
         for (std::size_t column = 0; column < columns_.size(); ++column) {
             if (column == image_column_ || header(column).empty()) continue;
             const std::string* field = field_like(header(column));
@@ -110,17 +116,37 @@ private:
             candidates, [&](std::size_t column) { return join_by_image(finder, column); });
     }
 
+    /// The number 2 may be the image with that id, or 2.jpg.
+    bool holds_ids(ImageFinder& finder, std::size_t column) {
+        const std::string key = header_key(header(column));
+        if (!side_.images.own_ids || key.ends_with("name")) return false;
+        const Dictionary& values = columns_[column].levels;
+        Question question{.source = table_.source(),
+                          .subject = concat("the numbers under '", header(column), "'"),
+                          .cases = values.size(),
+                          .noun = "number",
+                          .readings = {{"the ids of images", "head the column image_id"},
+                                       {"the names of files", "head it file_name"}}};
+        bool differ = false;
+        for (const std::string& value : values.names()) {
+            const Index by_id = images_.ids.find(without_zero_fraction(value));
+            if (by_id != none && key.ends_with("id")) return true;
+            const Index by_name = finder.find(without_zero_fraction(value)).image;
+            question.readings[0].fits += by_id == none ? 0 : 1;
+            question.readings[1].fits += by_name == none ? 0 : 1;
+            differ = differ || (by_id != none && by_name != none && by_id != by_name);
+        }
+        if (!differ) return question.readings[0].fits > question.readings[1].fits;
+        return decide(question, side_.notes) == 0;
+    }
+
     bool join_by_image(ImageFinder& finder, std::size_t column) {
-        const auto id_of = [&](std::string_view value) {
-            return side_.images.own_ids ? images_.ids.find(without_zero_fraction(value)) : none;
-        };
-        const bool by_id = !header_key(header(column)).ends_with("name") &&
-                           std::ranges::any_of(columns_[column].levels.names(),
-                                               [&](const auto& one) { return id_of(one) != none; });
+        const bool by_id = holds_ids(finder, column);
         row_of_.assign(images_.size(), none);
         for (Index row = 0; row < lines_.size(); ++row) {
-            const Index image =
-                by_id ? id_of(columns_[column][row]) : find_image(finder, column, row);
+            const Index image = by_id
+                                    ? images_.ids.find(without_zero_fraction(columns_[column][row]))
+                                    : find_image(finder, column, row);
             if (image == none) continue;
             const Index earlier = std::exchange(row_of_[image], row);
             if (earlier != none && !same_values(earlier, row))
@@ -142,8 +168,8 @@ private:
         }
         std::vector<Index> found;
         for (const std::string& value : values.names()) {
-            const Index exact = levels.find(composed(value));
-            const auto loose = alike.find(loose_spelling(composed(value)));
+            const Index exact = levels.find(value);
+            const auto loose = alike.find(loose_spelling(value));
             found.push_back(exact != none || loose == alike.end() ? exact : loose->second);
         }
         return found;
@@ -194,6 +220,8 @@ private:
             joined_by_ += concat(joined_by_.empty() ? "" : " and ", header(key.column),
                                  key.by_folder ? " (the folder)" : "");
             if (!key.by_folder) field_keys_.push_back(key.column);
+            side_.doubts.condition_keys.intern(key.by_folder ? header(key.column)
+                                                             : *field_like(header(key.column)));
             std::map<std::string_view, Index> rows;
             clash.reset();
             for (Index row = 0; row < lines_.size(); ++row) {
@@ -240,7 +268,7 @@ private:
 
 }  // namespace
 
-void add_conditions(Annotations& side, const InputOptions& inputs) {
+void add_conditions(Annotations& side, const InputOptions& inputs, bool required) {
     if (side.images.size() == 0) return;
     const auto named = inputs.columns.find("image");
     const std::string image_header = named == inputs.columns.end() ? "" : named->second;
@@ -253,7 +281,7 @@ void add_conditions(Annotations& side, const InputOptions& inputs) {
                        return is_among(header_key(cell), {"image", "filename", "plot"});
                    });
         });
-    ConditionsJoin(table, side, image_header).apply();
+    ConditionsJoin(table, side).apply(image_header, required);
 }
 
 }  // namespace detmetrics::io

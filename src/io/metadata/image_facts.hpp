@@ -15,14 +15,18 @@ namespace detmetrics::io {
 OptionalColumn<std::string> add_pictures(Annotations& side, const std::filesystem::path& folder,
                                          unsigned threads);
 
-/// Gives images the values of their row in `inputs.conditions`.
-void add_conditions(Annotations& side, const InputOptions& inputs);
+/// Gives images the values of their row in `inputs.conditions`. Throws Error if none has a row, and
+/// one is `required`.
+void add_conditions(Annotations& side, const InputOptions& inputs, bool required = true);
+
+/// Applies `--uem` and `--duration`.
+void add_scored_time(Annotations& truth, const InputOptions& inputs);
 
 /// Adds the conditions `date` and `hour`: from another condition, the image's name, or `taken`.
 void add_date_and_hour(Annotations& side, const OptionalColumn<std::string>& taken,
                        std::string_view date_order);
 
-/// All three, as `inputs` ask.
+/// All of these, as `inputs` ask.
 void add_image_facts(Annotations& side, const InputOptions& inputs, unsigned threads);
 
 }  // namespace detmetrics::io

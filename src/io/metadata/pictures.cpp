@@ -34,20 +34,6 @@ std::vector<Index> find_pictures(const Annotations& side, const Images& pictures
     return found;
 }
 
-/// In YOLO the pictures define the set, and a label with no picture has no size to be scaled by.
-void drop_pictureless(Annotations& side, std::vector<Index>& picture_of) {
-    Images kept;
-    std::vector<Index> moved_to(picture_of.size(), none);
-    for (Index image = 0; image < picture_of.size(); ++image) {
-        if (picture_of[image] != none)
-            moved_to[image] = kept.append(side.images, image, side.images.ids[image]);
-    }
-    side.images.table() = std::move(kept);
-    for (Index& image : side.objects.image) image = moved_to[image];
-    side.objects.keep_if([&](Index row) { return side.objects.image[row] != none; });
-    std::erase(picture_of, none);
-}
-
 void add_empty_frames(Annotations& side, const Images& pictures, std::vector<Index>& picture_of) {
     Images& images = side.images;
     std::vector<bool> labelled(pictures.size());
@@ -70,11 +56,29 @@ void add_empty_frames(Annotations& side, const Images& pictures, std::vector<Ind
                                 side.format == "csv" ? "row" : "label file"));
 }
 
+/// Labels may state a photo's size from before its EXIF rotation. Their boxes must then still lie
+/// on the upright photo, which is what a model sees.
+void require_upright_boxes(const Annotations& side, const std::vector<bool>& turned) {
+    for (Index row = 0; row < side.objects.size() && !side.objects.normalised; ++row) {
+        const Index image = side.objects.image[row];
+        const ImageSize size = side.images.pixels[image];
+        const Box& box = side.objects.box[row];
+        if (!turned[image] ||
+            (box.right() <= 1.05 * size.width && box.bottom() <= 1.05 * size.height))
+            continue;
+        throw Error(
+            side.source, ": the labels have width and height swapped for ", side.images.name(image),
+            ", which is ", size.width, 'x', size.height,
+            " upright, and a box lies outside that.\nThey were drawn without the photo's EXIF "
+            "rotation. Turn the boxes, or if the model ignored it too, do without --images");
+    }
+}
+
 void take_sizes(Annotations& side, const std::vector<PictureHeader>& headers,
                 const std::vector<Index>& picture_of) {
     Images& images = side.images;
     std::vector<std::string_view> swapped;
-    std::vector<std::string_view> resized;
+    std::vector<bool> turned(images.size());
     std::vector<std::string_view> unreadable;
     for (Index image = 0; image < images.size(); ++image) {
         const ImageSize stated = images.pixels[image];
@@ -86,21 +90,20 @@ void take_sizes(Annotations& side, const std::vector<PictureHeader>& headers,
             images.pixels.set(image, size);
         } else if (stated == ImageSize{size.height, size.width}) {
             swapped.emplace_back(images.name(image));
+            turned[image] = true;
             images.pixels.set(image, size);
         } else {
-            resized.emplace_back(images.name(image));
+            side.doubts.resized.emplace_back(image, size);
         }
     }
+    if (!swapped.empty()) require_upright_boxes(side, turned);
     const auto warn = [&](const auto& names, std::string_view what, std::string_view so) {
         if (names.empty()) return;
         side.warnings.push_back(
             concat(what, counted(names.size(), "picture"), " (", examples(names), ")", so));
     };
     warn(swapped, "the labels have width and height swapped for ",
-         ". A model sees a photo upright, after its EXIF rotation: check that the boxes were "
-         "drawn that way too");
-    warn(resized, "the labels state another size than that of ",
-         ". Were the pictures resized after labelling?");
+         ". Their boxes fit the photo as it stands after its EXIF rotation, and are taken so");
     warn(unreadable, "the size cannot be read from the header of ", "");
 }
 
@@ -109,7 +112,6 @@ void take_sizes(Annotations& side, const std::vector<PictureHeader>& headers,
 OptionalColumn<std::string> add_pictures(Annotations& side, const std::filesystem::path& folder,
                                          unsigned threads) {
     Listing listing = list_files(folder);
-    if (listing.single_file()) throw Error(folder.string(), ": expected a folder of pictures");
     std::erase_if(listing.files, [](const std::string& file) { return !is_picture(file); });
     Images pictures;
     for (const std::string& file : listing.files) pictures.ids.intern(file);
@@ -126,11 +128,14 @@ OptionalColumn<std::string> add_pictures(Annotations& side, const std::filesyste
                     ") is an image of ", side.source, " (", examples(lacking), ")");
     }
     if (!lacking.empty()) {
-        const bool drops = side.format == "yolo";
         side.warnings.push_back(concat(folder.string(), " has no picture for ",
                                        counted(lacking.size(), "image"), " (", examples(lacking),
-                                       ")", drops ? ", whose labels are left out" : ""));
-        if (drops) drop_pictureless(side, picture_of);
+                                       ")"));
+        // In YOLO the pictures define the set, so no model was run on these.
+        for (Index image = 0; image < picture_of.size() && side.format.starts_with("yolo");
+             ++image) {
+            if (picture_of[image] == none) side.doubts.pictureless.push_back(image);
+        }
     }
     if (!side.images.complete) add_empty_frames(side, pictures, picture_of);
 

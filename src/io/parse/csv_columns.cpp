@@ -1,74 +1,101 @@
 #include "io/parse/csv_columns.hpp"
 
 #include <algorithm>
-#include <span>
+#include <map>
+#include <utility>
 
+#include "io/parse/headers.hpp"
 #include "io/parse/names.hpp"
 
 namespace detmetrics::io {
 namespace {
 
-template <std::size_t Count>
-using Words = std::array<std::string_view, Count>;
-using HeaderPair = std::pair<std::string_view, std::string_view>;
-
+/// Each is also a word in its list of headers.
 constexpr auto column_kinds = std::to_array<std::string_view>(
-    {"image", "label", "score", "xmin", "ymin", "xmax", "ymax", "x", "y", "cx", "cy", "width",
-     "height", "image_width", "image_height"});
+    {"image", "label", "score",    "xmin",  "ymin",   "xmax",        "ymax",         "x",
+     "y",     "cx",    "cy",       "width", "height", "image_width", "image_height", "geometry",
+     "start", "end",   "duration", "low",   "high"});
 
-// All as header_key() spells them, the surest first.
-constexpr auto image_headers = std::to_array<std::string_view>(
-    {"imagepath", "filepath", "relativepath", "image", "imagename", "imagefile", "filename", "file",
-     "images", "img", "imgpath", "imgname", "path", "imageid", "imgid", "picture", "photo"});
-constexpr auto label_headers = std::to_array<std::string_view>(
-    {"label", "labelname", "class", "classname", "category", "categoryname", "labels", "species",
-     "classid", "categoryid", "name"});
-constexpr auto score_headers = std::to_array<std::string_view>(
-    {"score", "confidence", "conf", "scores", "probability", "prob"});
-constexpr auto near_corners = std::to_array<HeaderPair>({{"xmin", "ymin"},
-                                                         {"minx", "miny"},
-                                                         {"x0", "y0"},
-                                                         {"x1", "y1"},
-                                                         {"left", "top"},
-                                                         {"xtl", "ytl"},
-                                                         {"bboxx1", "bboxy1"},
-                                                         {"bboxx", "bboxy"},
-                                                         {"x", "y"}});
-constexpr auto far_corners = std::to_array<HeaderPair>({{"xmax", "ymax"},
-                                                        {"maxx", "maxy"},
-                                                        {"x2", "y2"},
-                                                        {"x1", "y1"},
-                                                        {"right", "bottom"},
-                                                        {"xbr", "ybr"},
-                                                        {"bboxx2", "bboxy2"}});
-constexpr auto centres = std::to_array<HeaderPair>({{"cx", "cy"},
-                                                    {"xc", "yc"},
-                                                    {"xcenter", "ycenter"},
-                                                    {"xcentre", "ycentre"},
-                                                    {"centerx", "centery"},
-                                                    {"centrex", "centrey"}});
-constexpr auto box_sizes = std::to_array<HeaderPair>({{"bboxwidth", "bboxheight"},
-                                                      {"boxwidth", "boxheight"},
-                                                      {"bboxw", "bboxh"},
-                                                      {"w", "h"},
-                                                      {"width", "height"}});
-constexpr auto point_headers = std::to_array<HeaderPair>({{"x", "y"}, {"pointx", "pointy"}});
-constexpr auto image_sizes = std::to_array<HeaderPair>(
-    {{"imagewidth", "imageheight"}, {"imgwidth", "imgheight"}, {"width", "height"}});
+/// Takes the first word off `list`.
+std::string_view next_word(headers::List& list) {
+    const std::string_view word = list.substr(0, list.find(' '));
+    list.remove_prefix(std::min(word.size() + 1, list.size()));
+    return word;
+}
+
+template <class Test>
+bool any_word(headers::List list, const Test& test) {
+    while (!list.empty()) {
+        if (test(next_word(list))) return true;
+    }
+    return false;
+}
+
+bool is_listed(std::string_view key, headers::List list) {
+    return any_word(list, [&](std::string_view word) { return word == key; });
+}
+
+struct Spelling {
+    std::string_view word;
+    double scale = 1;
+};
+
+/// The listed words as they read with a unit behind them or a prefix before them.
+const std::map<std::string, Spelling, std::less<>>& longer_spellings() {
+    static const auto spellings = [] {
+        std::map<std::string, Spelling, std::less<>> all;
+        for (const headers::Unit& unit : headers::units) {
+            for (headers::List words : unit.of) {
+                while (!words.empty()) {
+                    const std::string_view word = next_word(words);
+                    for (headers::List names = unit.names; !names.empty();)
+                        all[concat(word, next_word(names))] = {word, unit.scale};
+                }
+            }
+        }
+        for (headers::List prefixes = headers::label_prefixes; !prefixes.empty();) {
+            const std::string_view prefix = next_word(prefixes);
+            for (const std::string_view word : {"label", "class", "species", "category", "name"})
+                all[concat(prefix, word)] = {word};
+        }
+        all.erase("timemin");  // A start, not a time in minutes.
+        return all;
+    }();
+    return spellings;
+}
+
+/// The scale of the unit that ends a header of the user's own: "Beginn (ms)".
+double stated_scale(std::string_view header) {
+    const std::string last = header_key(header.substr(header.find_last_of("([_ ") + 1));
+    for (const headers::Unit& unit : headers::units) {
+        if (is_listed(last, unit.names)) return unit.scale;
+    }
+    return 1;
+}
 
 /// Hands out each column at most once.
 class FreeColumns {
 public:
-    FreeColumns(const Table::Row& header, const ColumnNames& names) {
-        for (const std::string_view name : header) keys_.push_back(header_key(name));
-        // The names serve both sides, so one that this table lacks is no fault.
-        const std::vector<std::string> own = keys_;
+    FreeColumns(const Table::Row& header, const ColumnNames& names, std::vector<double>& scale) {
+        for (const std::string_view name : header) {
+            std::string& key = keys_.emplace_back(header_key(name));
+            scale.push_back(name.find('%') == not_found ? 1 : 0.01);
+            const auto longer = longer_spellings().find(key);
+            if (longer == longer_spellings().end()) continue;
+            key = longer->second.word;
+            scale.back() = longer->second.scale;
+        }
+        // The names serve both sides, so one that this table lacks is for the join to notice.
         for (const auto& [kind, name] : names) {
-            const auto named = std::ranges::find(own, header_key(name));
-            if (named == own.end()) continue;
-            const auto column = static_cast<std::size_t>(named - own.begin());
+            auto named = std::ranges::find(header, name);
+            if (named == header.end())
+                named = std::ranges::find(header, header_key(name), header_key);
+            if (named == header.end()) continue;
+            const auto column = static_cast<std::size_t>(named - header.begin());
             std::ranges::replace(keys_, header_key(kind), std::string("other"));
             keys_[column] = header_key(kind);
+            if (scale[column] == 1 && is_among(kind, {"start", "end", "duration", "low", "high"}))
+                scale[column] = stated_scale(*named);
             chosen_.push_back(column);
         }
     }
@@ -78,25 +105,40 @@ public:
         return found == keys_.end() ? not_found : static_cast<std::size_t>(found - keys_.begin());
     }
 
-    /// Of the columns with these keys: one that the user named, else the first that is `preferred`.
-    template <class Preferred>
-    std::size_t take(std::span<const std::string_view> keys, const Preferred& preferred) {
+    /// The columns with these words, in their order. Or the one that the user named.
+    [[nodiscard]] std::vector<std::size_t> all(headers::List words) const {
         std::vector<std::size_t> found;
-        for (const std::string_view key : keys) {
-            if (find(key) != not_found) found.push_back(find(key));
+        while (!words.empty()) {
+            const std::string_view word = next_word(words);
+            for (std::size_t column = 0; column < keys_.size(); ++column) {
+                if (keys_[column] != word) continue;
+                if (is_chosen(column)) return {column};
+                found.push_back(column);
+            }
         }
-        if (found.empty()) return not_found;
-        const std::size_t column = std::ranges::max(
-            found, {}, [&](std::size_t one) { return std::pair(is_chosen(one), preferred(one)); });
-        keys_[column].clear();
-        return column;
+        return found;
+    }
+
+    /// Takes the first of `columns`, if there is one.
+    std::size_t take(const std::vector<std::size_t>& columns) {
+        if (columns.empty()) return not_found;
+        keys_[columns.front()].clear();
+        return columns.front();
+    }
+
+    /// Appends a column for each of the lists, or says that one has none.
+    bool take_each(std::initializer_list<headers::List> lists, std::vector<std::size_t>& columns) {
+        if (std::ranges::any_of(lists, [&](headers::List words) { return all(words).empty(); }))
+            return false;
+        for (const headers::List words : lists) columns.push_back(take(all(words)));
+        return true;
     }
 
     /// Appends the first pair of columns that are both there.
-    bool take(std::span<const HeaderPair> pairs, std::vector<std::size_t>& columns) {
+    bool take_pair(headers::List pairs, std::vector<std::size_t>& columns) {
         for (const bool only_chosen : {true, false}) {
-            for (const auto& [first, second] : pairs) {
-                const std::array both{find(first), find(second)};
+            for (headers::List rest = pairs; !rest.empty() && !(only_chosen && chosen_.empty());) {
+                const std::array both{find(next_word(rest)), find(next_word(rest))};
                 if (std::ranges::max(both) == not_found || (only_chosen && !is_chosen(both[0])))
                     continue;
                 for (const std::size_t column : both) keys_[columns.emplace_back(column)].clear();
@@ -110,10 +152,12 @@ public:
         return std::ranges::find(chosen_, column) != chosen_.end();
     }
 
-    [[nodiscard]] std::vector<std::size_t> rest() const {
+    /// The columns that are left, and whose key passes `test`.
+    template <class Test>
+    [[nodiscard]] std::vector<std::size_t> rest(const Test& test) const {
         std::vector<std::size_t> columns;
         for (std::size_t column = 0; column < keys_.size(); ++column) {
-            if (!keys_[column].empty()) columns.push_back(column);
+            if (!keys_[column].empty() && test(keys_[column])) columns.push_back(column);
         }
         return columns;
     }
@@ -123,69 +167,132 @@ private:
     std::vector<std::size_t> chosen_;
 };
 
-void take_geometry(FreeColumns& free, CsvColumns& columns) {
+/// Of the layouts that the header has, takes the first of those with the most named columns.
+void take_geometry(FreeColumns& free, CsvColumns& columns, const ReadOptions& options) {
     using enum CsvColumns::Geometry;
     struct Layout {
         CsvColumns::Geometry geometry;
-        std::span<const HeaderPair> first;
-        std::span<const HeaderPair> second;
+        headers::List first;
+        headers::List second{};
+        bool wanted = true;
     };
+    const bool outlines = options.shape == ShapeKind::polygon || options.shape == ShapeKind::mask;
+    const bool banded = !free.all(headers::low).empty();
     const FreeColumns untouched = free;
     std::ptrdiff_t most_chosen = -1;
     for (const Layout& layout :
-         {Layout{corners, near_corners, far_corners}, Layout{centre_and_size, centres, box_sizes},
-          Layout{corner_and_size, near_corners, box_sizes}, Layout{point, point_headers, {}},
-          Layout{point, centres, {}}}) {
+         {Layout{wkt, headers::wkt, {}, outlines},
+          Layout{corners, headers::near_corner, headers::far_corner},
+          Layout{centre_and_size, headers::centre, headers::box_size},
+          Layout{corner_and_size, headers::near_corner, headers::box_size},
+          Layout{point, headers::point, {}, !banded}, Layout{point, headers::centre},
+          Layout{start_and_end, headers::start, headers::end},
+          Layout{start_and_length, headers::start, headers::length},
+          Layout{start_and_length, headers::start_beside_length, headers::length},
+          Layout{wkt, headers::wkt}}) {
         FreeColumns trial = untouched;
         std::vector<std::size_t> taken;
-        if (!trial.take(layout.first, taken)) continue;
-        if (!layout.second.empty() && !trial.take(layout.second, taken)) continue;
+        const bool found =
+            layout.geometry == wkt ? trial.take_each({layout.first}, taken)
+            : layout.geometry > wkt
+                ? trial.take_each({layout.first, layout.second}, taken)
+                : trial.take_pair(layout.first, taken) &&
+                      (layout.second.empty() || trial.take_pair(layout.second, taken));
         const auto chosen =
             std::ranges::count_if(taken, [&](std::size_t one) { return trial.is_chosen(one); });
-        if (chosen <= most_chosen) continue;
+        if (!found || !layout.wanted || chosen <= most_chosen) continue;
         most_chosen = chosen;
         columns.geometry = layout.geometry;
         columns.coordinates = taken;
         free = trial;
     }
     // Half of a box is not a point.
-    for (const std::string_view key : {"w", "h", "width", "height"}) {
-        if (columns.geometry == point && most_chosen == 0 && free.find(key) != not_found)
-            columns.coordinates.clear();
-    }
+    if (columns.geometry == point && most_chosen == 0 && !free.all("w h width height").empty())
+        columns.coordinates.clear();
 }
 
 }  // namespace
 
-CsvColumns::CsvColumns(const Table::Row& header, const ColumnNames& names,
-                       const std::vector<std::string>& first_row) {
-    FreeColumns free(header, names);
-    const auto holds_words = [&](std::size_t column) {
-        return column < first_row.size() && !first_row[column].empty() &&
-               !to_number(first_row[column]);
+CsvColumns::CsvColumns(const Table::Row& header, const ReadOptions& options,
+                       const Table::Sample& sample) {
+    FreeColumns free(header, options.columns, scale);
+    const headers::Dialect& dialect =
+        *std::ranges::find_if(headers::sound_dialects, [&](const auto& one) {
+            return !any_word(one.telling,
+                             [&](std::string_view word) { return free.find(word) == not_found; });
+        });
+    take_geometry(free, *this, options);
+    format = of_sound() ? dialect.format : "csv";
+
+    // Words come before numbers, and those before a column that is empty.
+    const auto best_first = [&](std::vector<std::size_t> columns) {
+        std::ranges::stable_sort(columns, {}, [&](std::size_t column) {
+            const auto row = std::ranges::find_if(
+                sample, [&](const auto& cells) { return !cells[column].empty(); });
+            return row == sample.end() ? 2 : to_number((*row)[column]) ? 1 : 0;
+        });
+        return columns;
     };
-    const auto any = [](std::size_t /*column*/) { return true; };
-    image = free.take(image_headers, holds_words);
-    if (image == not_found) image = free.take(Words<2>{"name", "frame"}, any);
-    label = free.take(label_headers, holds_words);
-    score = free.take(score_headers, any);
-    take_geometry(free, *this);
-    if (std::vector<std::size_t> size; free.take(image_sizes, size)) {
-        image_width = size[0];
-        image_height = size[1];
+    const auto denied = [&](std::string_view kind) {
+        const auto named = options.columns.find(kind);
+        return named != options.columns.end() && named->second == no_column;
+    };
+    image = free.take(best_first(free.all(headers::image)));
+    if (image == not_found && !of_sound()) image = free.take(free.all(headers::image_if_no_other));
+    if (!denied("label")) labels = best_first(free.all(headers::label));
+    free.take(labels);
+    scores = free.all(headers::score);
+    if (scores.empty()) {
+        scores = free.rest([](std::string_view key) {
+            const auto is_part = [key](std::string_view part) {
+                return key.find(part) != not_found;
+            };
+            return any_word(headers::score_parts, is_part) &&
+                   !any_word(headers::not_score_parts, is_part);
+        });
     }
-    others = free.rest();
+    if (denied("score")) scores.clear();
+    if (of_sound()) {
+        free.take_each({headers::low, headers::high}, band);
+        if (dialect.whole_band) band.clear();
+        if (header_key(image == not_found ? "" : header[image]) == "infile")
+            folder = free.take(free.all("folder"));
+        file_offset = free.take(free.all(headers::file_offset));
+        selection = free.take(free.all("selection"));
+        free.take(free.all("view"));
+        free.take(free.all(headers::length));
+    } else {
+        free.take_pair(headers::image_size, image_size);
+    }
+    others = free.rest([](std::string_view /*key*/) { return true; });
+}
+
+std::string_view table_format(std::string_view text, const ReadOptions& options) {
+    // A title and notes may stand above the header.
+    for (int lines = 0; lines < 20 && !text.empty(); ++lines) {
+        std::string line(text.substr(0, text.find_first_of("\r\n")));
+        text = trimmed(text.substr(line.size()));
+        std::erase(line, '"');
+        for (const char separator : {'\t', ',', ';', '|'}) {
+            if (line.find(separator) == not_found) continue;
+            const std::vector<std::string> cells = split(line, separator);
+            const CsvColumns columns({cells.begin(), cells.end()}, options);
+            if (columns.complete()) return columns.format;
+        }
+    }
+    return {};
 }
 
 bool names_an_image(std::string_view header) {
-    return std::ranges::find(image_headers, header_key(header)) != image_headers.end();
+    return is_listed(header_key(header), headers::image);
 }
 
-void validate(const ColumnNames& names) {
-    for (const auto& entry : names) {
-        if (std::ranges::find(column_kinds, entry.first) == column_kinds.end())
-            throw unknown("kind of column", entry.first, column_kinds);
-    }
+bool names_an_aside(std::string_view header) {
+    return is_listed(header_key(header), headers::asides) || names_an_image(header);
+}
+
+void validate_columns(const ColumnNames& names) {
+    for (const auto& entry : names) parse_enum<Index>("kind of column", entry.first, column_kinds);
 }
 
 }  // namespace detmetrics::io

@@ -1,10 +1,10 @@
-// Which column of a table of objects holds what.
+// Which column of a table holds what, for pictures and for sound.
 #pragma once
 
-#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "detmetrics/io/annotations.hpp"
@@ -14,28 +14,54 @@ namespace detmetrics::io {
 
 /// Columns by number; `not_found` where the table has none.
 struct CsvColumns {
-    enum class Geometry : std::uint8_t { corners, corner_and_size, centre_and_size, point };
+    enum class Geometry : std::uint8_t {
+        corners,
+        corner_and_size,
+        centre_and_size,
+        point,
+        wkt,
+        start_and_end,
+        start_and_length,
+    };
 
+    std::string_view format{};  ///< "csv" for pictures, or else the tool whose sounds these are.
     std::size_t image = not_found;
-    std::size_t label = not_found;
-    std::size_t score = not_found;
-    std::size_t image_width = not_found;
-    std::size_t image_height = not_found;
+    std::vector<std::size_t> labels{};  ///< All that could be the class, the likeliest first.
+    std::vector<std::size_t> scores{};  ///< Likewise.
     Geometry geometry = Geometry::corners;
-    std::vector<std::size_t> coordinates{};  ///< Four, two for a point, or none if not found.
+    std::vector<std::size_t> coordinates{};  ///< As many as `geometry` needs, or none.
+    std::vector<std::size_t> image_size{};
+    std::vector<std::size_t> band{};      ///< A sound's low and high frequency.
+    std::size_t folder = not_found;       ///< Of the recording.
+    std::size_t file_offset = not_found;  ///< The start, where times run on from file to file.
+    std::size_t selection = not_found;
     std::vector<std::size_t> others{};
+    /// For each column, what turns the unit in its header into seconds, Hz or a share of 1.
+    std::vector<double> scale{};
 
-    /// `first_row` may be empty. It tells a column of class names from one of class numbers.
-    CsvColumns(const Table::Row& header, const ColumnNames& names,
-               const std::vector<std::string>& first_row = {});
+    /// `sample` holds the first rows, if they are known. It tells names from numbers.
+    CsvColumns(const Table::Row& header, const ReadOptions& options,
+               const Table::Sample& sample = {});
 
-    [[nodiscard]] bool complete() const { return image != not_found && !coordinates.empty(); }
+    [[nodiscard]] bool of_sound() const { return geometry >= Geometry::start_and_end; }
+    [[nodiscard]] bool complete() const {
+        return !coordinates.empty() && (of_sound() || image != not_found);
+    }
 };
+
+/// The format of the table that `text` starts with, or nothing if it has no complete header.
+std::string_view table_format(std::string_view text, const ReadOptions& options);
 
 /// Whether a header is one of the usual ones for the image's name or id.
 bool names_an_image(std::string_view header);
 
+/// Whether a header is one of the usual ones for what is neither a class nor a score.
+bool names_an_aside(std::string_view header);
+
+/// What `--column KIND=` is given to say that no column holds that.
+inline constexpr std::string_view no_column = "none";
+
 /// Throws Error if `names` has a key that is no kind of column.
-void validate(const ColumnNames& names);
+void validate_columns(const ColumnNames& names);
 
 }  // namespace detmetrics::io

@@ -57,11 +57,17 @@ std::string File::read(std::size_t offset, std::size_t count) const {
 
 bool is_utf8(std::string_view text) { return simdjson::validate_utf8(text.data(), text.size()); }
 
+bool is_utf8_text(std::string_view bytes) {
+    return bytes.substr(0, 4).find('\0') == not_found && is_utf8(bytes);
+}
+
+Error not_utf8(std::string_view name) {
+    return Error(name, ": this is not UTF-8 text. Save it again as UTF-8");
+}
+
 std::string read_text(const File& file) {
     std::string text = file.read(0, file.size());
-    if (!is_utf8(text)) {
-        throw Error(file.name(), ": this is not UTF-8 text. Save it again as UTF-8");
-    }
+    if (!is_utf8_text(text)) throw not_utf8(file.name());
     if (text.starts_with(byte_order_mark)) text.erase(0, byte_order_mark.size());
     return text;
 }

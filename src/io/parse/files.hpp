@@ -40,6 +40,10 @@ private:
 };
 
 bool is_utf8(std::string_view text);
+/// UTF-16 of plain letters is valid UTF-8 too, but for its zero bytes.
+bool is_utf8_text(std::string_view bytes);
+/// The refusal of any other encoding.
+Error not_utf8(std::string_view name);
 
 /// A whole UTF-8 file, without its byte order mark.
 std::string read_text(const File& file);

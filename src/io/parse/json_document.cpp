@@ -1,5 +1,6 @@
 #include "io/parse/json_document.hpp"
 
+#include "io/parse/files.hpp"
 #include "io/parse/names.hpp"
 
 namespace detmetrics::io {
@@ -53,6 +54,7 @@ void read_json(const std::string& source, const std::string& text,
     simdjson::dom::parser parser;
     simdjson::dom::element root;
     if (const auto failure = parser.parse(text).get(root); failure != simdjson::SUCCESS) {
+        if (failure == simdjson::UTF8_ERROR) throw not_utf8(source);
         throw Error(source, ": this is not valid JSON: ", simdjson::error_message(failure));
     }
     located([&] { return source; }, [&] { visit(JsonNode(root, "")); });

@@ -51,8 +51,7 @@ public:
             if (document.current_location().error() != simdjson::OUT_OF_BOUNDS)
                 throw Error("brackets do not pair up");
         } catch (const simdjson::simdjson_error& error) {
-            if (error.error() == simdjson::UTF8_ERROR)
-                throw Error("this or a later record is not UTF-8 text. Save the file as UTF-8");
+            if (error.error() == simdjson::UTF8_ERROR) throw not_utf8("or a later one");
             throw Error("this is not valid JSON: ", error.what());
         }
     }
@@ -83,7 +82,10 @@ private:
 };
 
 JsonFile::JsonFile(const std::filesystem::path& path, unsigned threads)
-    : file_(path), threads_(threads) {}
+    : file_(path), threads_(threads) {
+    // JSON opens in plain letters, so this much shows UTF-16.
+    if (!is_utf8_text(file_.read(cursor_, 2))) throw not_utf8(file_.name());
+}
 
 JsonFile::JsonFile(const std::string& name, std::string_view text, unsigned threads)
     : file_(name, text), threads_(threads) {}

@@ -1,59 +1,60 @@
 #include "io/parse/names.hpp"
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 
 #include "detmetrics/core/error.hpp"
+#include "io/parse/unicode.hpp"
 
 namespace detmetrics::io {
-namespace {
 
-/// A combining mark, the letters that take it, and what they become: two bytes each.
-struct Accent {
-    std::string_view mark;
-    std::string_view letters;
-    std::string_view accented;
-};
+std::string composed(std::string_view text) { return in_form(UnicodeForm::composed, text); }
 
-constexpr std::array accents{
-    Accent{"\u0300", "AEINOUaeinou", "ÀÈÌǸÒÙàèìǹòù"},
-    Accent{"\u0301", "ACEGILNORSUYZacegilnorsuyz", "ÁĆÉǴÍĹŃÓŔŚÚÝŹáćéǵíĺńóŕśúýź"},
-    Accent{"\u0302", "ACEGHIJOSUWYaceghijosuwy", "ÂĈÊĜĤÎĴÔŜÛŴŶâĉêĝĥîĵôŝûŵŷ"},
-    Accent{"\u0303", "AINOUainou", "ÃĨÑÕŨãĩñõũ"},
-    Accent{"\u0304", "AEIOUYaeiouy", "ĀĒĪŌŪȲāēīōūȳ"},
-    Accent{"\u0306", "AEGIOUaegiou", "ĂĔĞĬŎŬăĕğĭŏŭ"},
-    Accent{"\u0307", "ACEGIOZacegoz", "ȦĊĖĠİȮŻȧċėġȯż"},
-    Accent{"\u0308", "AEIOUYaeiouy", "ÄËÏÖÜŸäëïöüÿ"},
-    Accent{"\u030A", "AUau", "ÅŮåů"},
-    Accent{"\u030B", "OUou", "ŐŰőű"},
-    Accent{"\u030C", "ACDEGHIKLNORSTUZacdeghijklnorstuz", "ǍČĎĚǦȞǏǨĽŇǑŘŠŤǓŽǎčďěǧȟǐǰǩľňǒřšťǔž"},
-    Accent{"\u030F", "AEIORUaeioru", "ȀȄȈȌȐȔȁȅȉȍȑȕ"},
-    Accent{"\u0311", "AEIORUaeioru", "ȂȆȊȎȒȖȃȇȋȏȓȗ"},
-    Accent{"\u031B", "OUou", "ƠƯơư"},
-    Accent{"\u0326", "STst", "ȘȚșț"},
-    Accent{"\u0327", "CEGKLNRSTcegklnrst", "ÇȨĢĶĻŅŖŞŢçȩģķļņŗşţ"},
-    Accent{"\u0328", "AEIOUaeiou", "ĄĘĮǪŲąęįǫų"},
-};
-
-}  // namespace
-
-std::string composed(std::string_view text) {
-    std::string result(text);
-    // Every mark starts with this byte.
-    for (auto at = result.find('\xCC', 1); at != not_found; at = result.find('\xCC', at + 1)) {
-        const auto accent =
-            std::ranges::find(accents, std::string_view(result).substr(at, 2), &Accent::mark);
-        if (accent == accents.end()) continue;
-        const std::size_t letter = accent->letters.find(result[at - 1]);
-        if (letter != not_found) result.replace(at - 1, 3, accent->accented.substr(2 * letter, 2));
+std::string spelling_key(std::string_view name) {
+    const std::string folded = in_form(UnicodeForm::caseless, name);
+    const auto is_letter = [&](std::size_t at) {
+        return at < folded.size() && static_cast<unsigned char>(folded[at]) >= 'a';
+    };
+    std::string key;
+    bool spaced = false;
+    for (std::size_t at = 0; at < folded.size(); ++at) {
+        const char c = folded[at];
+        const bool space = c == ' ' || c == '\t' || c == '_' ||
+                           (c == '-' && is_letter(at - 1) && is_letter(at + 1));
+        // 1_12 is not 11_2.
+        if (!space && spaced && is_digit(c) && !key.empty() && is_digit(key.back())) key += ' ';
+        if (!space) key += c;
+        spaced = space;
     }
-    return result;
+    return key;
+}
+
+bool means_nothing(std::string_view label) {
+    if (label.empty() || is_digit(label.front()))
+        return label.empty() || without_zero_fraction(label) == "0";
+    const std::string word = lowercase(label);
+    return word.starts_with("no ") || word.starts_with("no_") || word.starts_with("no-") ||
+           word.starts_with("empty") ||
+           is_among(word, {"-", "--", "-1", "na", "n/a", "nan", "null", "none", "no", "nothing",
+                           "blank", "background", "bg", "negative", "absent", "false", "noanimal",
+                           "nobird", "nocall"});
+}
+
+std::string shell_word(std::string_view text) {
+    const auto plain = [](char c) {
+        return is_digit(c) || (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') ||
+               std::string_view("_-=./").find(c) != not_found;
+    };
+    if (std::ranges::all_of(text, plain)) return std::string(text);
+    std::string word = "'";
+    for (const char c : text) word += c == '\'' ? std::string("'\\''") : std::string(1, c);
+    return word + '\'';
 }
 
 std::string header_key(std::string_view header) {
-    std::string key = lowercase(composed(header));
-    std::erase_if(key, [](char c) { return std::string_view(" _-.()#\r\n").find(c) != not_found; });
+    std::string key = in_form(UnicodeForm::caseless, header);
+    std::erase_if(key,
+                  [](char c) { return std::string_view(" _-.()[]#%*\r\n").find(c) != not_found; });
     return key;
 }
 

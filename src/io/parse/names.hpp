@@ -9,8 +9,18 @@
 
 namespace detmetrics::io {
 
-/// `text` with each accented Latin letter as one character. macOS stores it as two.
+/// `text` with each accented letter as one character. macOS stores it as two.
 std::string composed(std::string_view text);
+
+/// The same for names that differ only by case, spacing or Unicode form. An underscore is a space,
+/// and so is a hyphen between letters.
+std::string spelling_key(std::string_view name);
+
+/// Whether a label says that there is no object: "empty", "no birds", "NA" or nothing at all.
+bool means_nothing(std::string_view label);
+
+/// `text` as one word of a command that the user is told to type.
+std::string shell_word(std::string_view text);
 
 /// A column's name without case or punctuation: "X Min" and "x_min" are "xmin".
 std::string header_key(std::string_view header);

@@ -16,6 +16,7 @@ namespace detmetrics::io {
 class Table {
 public:
     using Row = std::vector<std::string_view>;
+    using Sample = std::vector<std::vector<std::string>>;
     using HeaderTest = std::function<bool(const Row&)>;
 
     /// The header is the first row that passes `is_header`, or else the first that spans the table.
@@ -26,7 +27,7 @@ public:
     [[nodiscard]] const std::string& source() const { return source_; }
     [[nodiscard]] const std::vector<std::string>& header() const { return header_; }
     /// The first rows below the header, each as wide as it.
-    [[nodiscard]] const std::vector<std::vector<std::string>>& sample() const { return sample_; }
+    [[nodiscard]] const Sample& sample() const { return sample_; }
 
     /// About how many rows there are, going by the length of the first.
     [[nodiscard]] std::size_t expected_rows() const { return expected_rows_; }
@@ -71,7 +72,7 @@ private:
     std::deque<std::string> unescaped_;
     bool unclosed_quote_ = false;
     std::vector<std::string> header_;
-    std::vector<std::vector<std::string>> sample_;
+    Sample sample_;
     /// Whether some number shows that the mark is a decimal one.
     bool decimal_points_ = false;
     bool decimal_commas_ = false;

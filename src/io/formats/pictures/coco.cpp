@@ -8,6 +8,7 @@
 #include "io/formats/formats.hpp"
 #include "io/formats/pictures/camera_traps.hpp"
 #include "io/formats/pictures/coco_records.hpp"
+#include "io/join/image_finder.hpp"
 
 namespace detmetrics::io {
 namespace {
@@ -20,11 +21,14 @@ public:
     Annotations read() && {
         if (json_.peek() == '[') {
             read_objects(side_ == Side::truth ? "annotation" : "detection");
+            take_file_names();
         } else {
             read_dataset();
         }
         json_.finish();
         scale_relative_boxes();
+        result_.doubts.box_format = BoxFormat::xywh;
+        result_.doubts.names_its_classes = !result_.classes.meanings.unused();
         if (options_.format == "coco-camera-traps" ||
             (options_.format != "coco" && looks_like_camera_traps(result_, boxless_))) {
             apply_camera_trap_rules(result_, boxless_);
@@ -69,6 +73,30 @@ private:
                            "categories");
     }
 
+    /// Ultralytics gives each result its `file_name`, and for an id only the stem of that.
+    void take_file_names() {
+        Objects& objects = result_.objects;
+        const auto field = objects.attributes.extract("file_name");
+        if (field.empty()) return;
+        const Factor& files = field.mapped();
+        Images images;
+        Dictionary names;
+        bool stems = true;
+        for (Index row = 0; row < objects.size(); ++row) {
+            const std::string& id = result_.images.ids[objects.image[row]];
+            objects.image[row] = names.intern(files[row].empty() ? id : files[row]);
+            if (objects.image[row] < images.size()) continue;
+            const std::string_view stem = without_extension(file_name_of(files[row]));
+            stems = stems && (stem == id || (to_number(id) && to_number(id) == to_number(stem)));
+            std::string own = id;
+            while (images.ids.find(own) != none) own += '\'';
+            images.file.set(images.ids.intern(own), std::string(files[row]));
+        }
+        result_.images.table() = std::move(images);
+        if (stems && options_.format.empty() && result_.classes.find("0") == none)
+            result_.format = "ultralytics";
+    }
+
     /// What `detmetrics run` records. Other files' `info` is passed over.
     void read_info() {
         simdjson::dom::parser parser;
@@ -81,6 +109,7 @@ private:
             throw Error(json_.file().name(), ": this release reads version 1 of the format, not ",
                         version, ". Upgrade detmetrics");
         }
+        result_.doubts.skips_frames = info["settings"]["every"].is_number();
         simdjson::dom::object latency;
         if (info["latency_ms"].get(latency) != simdjson::SUCCESS) return;
         for (const auto [name, value] : latency) {
@@ -112,6 +141,7 @@ private:
         if (!record.attributes.empty()) record.attributes.store(objects.attributes, row);
         if (record.outline) objects.outline.set(row, record.outline);
         if (!record.drawn.empty()) objects.drawn.set(row, record.drawn);
+        if (*record.box == Box{} && !record.point) ++result_.doubts.zero_boxes;
         if (record.relative) relative_.push_back(row);
         if (!record.outline && record.drawn.empty() && (record.segmented || record.posed))
             ++result_.objects.outlines_dropped;

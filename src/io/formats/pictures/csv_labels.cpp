@@ -1,71 +1,34 @@
-// A table with a row per box or point. A row with no coordinates lists an image without one.
+// A table with a row per box, point or polygon. A row with no coordinates lists an image without.
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <set>
 
+#include "detmetrics/core/decide.hpp"
 #include "io/formats/collector.hpp"
 #include "io/formats/formats.hpp"
-#include "io/parse/csv_columns.hpp"
-#include "io/parse/files.hpp"
+#include "io/formats/object_table.hpp"
 #include "io/parse/names.hpp"
+#include "io/parse/wkt.hpp"
 
 namespace detmetrics::io {
 namespace {
 
+using Geometry = CsvColumns::Geometry;
+
 bool is_blank_cell(std::string_view cell) {
     return cell.empty() || (!is_digit(cell.front()) &&
-                            is_among(lowercase(cell), {"na", "n/a", "nan", "null", "none"}));
-}
-
-Table::Row header_row(const Table& table) { return {table.header().begin(), table.header().end()}; }
-
-/// Make Sense, in older releases, and keras-retinanet write no header.
-void supply_known_header(Table& table) {
-    std::string pattern;
-    for (const std::string& cell : table.header())
-        pattern += is_picture(cell) ? 'p' : to_number(cell) ? '#' : 'w';
-    if (table.header().back().empty()) pattern.pop_back();  // Each row ends in a separator.
-    if (pattern.size() == 6 && pattern.starts_with("p####"))
-        table.supply_header({"image", "xmin", "ymin", "xmax", "ymax", "label"});
-    if (pattern.size() == 8 && pattern.ends_with("####p##"))
-        table.supply_header({"label", "x", "y", "w", "h", "image", "width", "height"});
-    if (pattern.size() == 6 && pattern.ends_with("##p##"))
-        table.supply_header({"label", "x", "y", "image", "image_width", "image_height"});
-}
-
-CsvColumns find_columns(Table& table, const ColumnNames& names) {
-    if (!CsvColumns(header_row(table), names).complete()) supply_known_header(table);
-    // The fullest row, because those of empty frames tell nothing.
-    const auto fullest = std::ranges::min_element(
-        table.sample(), {}, [](const auto& row) { return std::ranges::count(row, std::string()); });
-    CsvColumns columns(header_row(table), names,
-                       table.sample().empty() ? std::vector<std::string>() : *fullest);
-    if (columns.complete()) return columns;
-    for (const auto& [kind, name] : names) {
-        const auto same = [key = header_key(name)](const auto& one) {
-            return header_key(one) == key;
-        };
-        if (std::ranges::none_of(table.header(), same))
-            throw Error(table.source(), ": ", unknown("column", name, table.header()).what());
-    }
-    const bool imageless = columns.image == not_found;
-    throw Error(table.source(), ": ",
-                imageless ? "no column names the image"
-                          : "no columns hold a box (xmin, ymin, xmax, ymax; or x, y, width, "
-                            "height) or a point (x, y)",
-                ". The header has ", examples(table.header(), 12), ".\nSay which is which, like ",
-                imageless ? "--column image=NAME" : "--column xmin=NAME");
+                            is_among(lowercase(cell), {"na", "n/a", "nan", "null", "none", "-"}));
 }
 
 class CsvReader {
 public:
     CsvReader(const std::filesystem::path& path, const ReadOptions& options)
-        : table_(
-              path.string(), options.csv.empty() ? read_text(path) : std::string(options.csv),
-              [&](const Table::Row& row) { return CsvColumns(row, options.columns).complete(); }),
-          columns_(find_columns(table_, options.columns)),
-          truth_(options.side == Side::truth),
-          collector_(options) {
+        : options_(options),
+          collector_(options),
+          table_(path.string(), options, collector_.annotations()) {
+        if (columns_.of_sound())
+            throw Error(table_.source(), ": it holds sounds, not boxes or points");
         for (const std::size_t column : columns_.others) {
             const std::string key = header_key(table_.header()[column]);
             Extra& extra = extras_.emplace_back(Extra{.column = column});
@@ -80,7 +43,7 @@ public:
 
     Annotations read() && {
         collector_.annotations().objects.reserve(table_.expected_rows() * 9 / 8, !truth_);
-        while (table_.next()) located([&] { return table_.place(); }, [&] { add_row(); });
+        table_.for_each_row([&] { add_row(); });
         Annotations result = std::move(collector_).finish(table_.source());
         for (Extra& extra : extras_) {
             const std::string name = composed(table_.header()[extra.column]);
@@ -93,6 +56,10 @@ public:
         result.objects.normalised = fractions_ && largest_ <= largest_share;
         if (result.objects.normalised)
             result.notes.push_back(concat(table_.source(), " holds shares of the image"));
+        if (columns_.geometry == Geometry::corners) result.doubts.box_format = BoxFormat::xyxy;
+        if (columns_.geometry == Geometry::centre_and_size)
+            result.doubts.box_format = BoxFormat::cxcywh;
+        if (columns_.geometry == Geometry::corner_and_size) doubt_corner(result);
         return result;
     }
 
@@ -106,42 +73,83 @@ private:
         Factor by_object{};
     };
 
-    [[nodiscard]] std::string_view cell(std::size_t column) const {
-        return column == not_found ? std::string_view() : table_.row()[column];
+    /// "x" and "y" may be a corner or a centre. Or a point, beside the size of its picture.
+    void doubt_corner(Annotations& side) const {
+        const auto header = [&](std::size_t i) { return table_.header()[columns_.coordinates[i]]; };
+        side.doubts.box_format = BoxFormat::xywh;
+        side.doubts.open_boxes = is_among(header_key(header(0)), {"x", "bboxx"});
+        if (!side.doubts.open_boxes || options_.box_format || !columns_.image_size.empty()) return;
+        constexpr double least_picture_side = 200;
+        OptionalColumn<ImageSize> sizes;
+        std::set<std::pair<double, double>> distinct;
+        for (Index row = 0; row < side.objects.size(); ++row) {
+            const Box& box = side.objects.box[row];
+            const ImageSize size{box.width, box.height};
+            const ImageSize earlier = sizes[side.objects.image[row]];
+            if (std::min(box.width, box.height) < least_picture_side || box.x > box.width ||
+                box.y > box.height || (earlier.known() && earlier != size))
+                return;
+            sizes.set(side.objects.image[row], size);
+            distinct.emplace(box.width, box.height);
+        }
+        if (distinct.size() == side.objects.size()) return;
+        decide({.source = table_.source(),
+                .subject = concat("'", header(2), "' and '", header(3),
+                                  "', which are the same throughout an image,"),
+                .readings = {{"the size of a box", "pass --box-format xywh or cxcywh"},
+                             {"the size of the picture, beside points",
+                              concat("pass --column image_width=", shell_word(header(2)),
+                                     " --column image_height=", shell_word(header(3)),
+                                     " --column x=", shell_word(header(0)))}}},
+               side.notes);
     }
 
     void add_row() {
-        if (table_.is_total(columns_.image)) return;
         Images& images = collector_.annotations().images;
         const Index known = images.size();
-        const Index image = collector_.image(without_zero_fraction(cell(columns_.image)));
-        if (!images.pixels[image].known() && !is_blank_cell(cell(columns_.image_width))) {
-            images.pixels.set(
-                image, {table_.number(columns_.image_width), table_.number(columns_.image_height)});
-        }
+        const Index image = collector_.image(without_zero_fraction(table_.cell(columns_.image)));
+        const std::vector<std::size_t>& size = columns_.image_size;
+        if (!size.empty() && !images.pixels[image].known() && !is_blank_cell(table_.cell(size[0])))
+            images.pixels.set(image, {table_.number(size[0]), table_.number(size[1])});
         const Index row = read_mark(image) ? collector_.add(image, mark_) : none;
         for (Extra& extra : extras_) {
-            const std::string value = composed(cell(extra.column));
+            const std::string_view value = table_.cell(extra.column);
             if (row != none) extra.by_object.set(row, value);
             if (!extra.of_image || value.empty()) continue;
-            extra.of_image =
-                image >= known || extra.by_image[image].empty() || extra.by_image[image] == value;
-            extra.by_image.set(image, value);
+            const std::string_view earlier = image >= known ? "" : extra.by_image[image];
+            if (earlier.empty()) {
+                extra.by_image.set(image, value);
+            } else if (earlier != value) {
+                extra.of_image = spelling_key(earlier) == spelling_key(value);
+            }
         }
     }
 
     /// Returns false if the row has no object.
     bool read_mark(Index image) {
-        const std::string_view label = cell(columns_.label);
-        if (std::ranges::all_of(columns_.coordinates,
-                                [&](std::size_t column) { return is_blank_cell(cell(column)); })) {
-            if (is_blank_cell(label) ||
-                is_among(lowercase(label), {"empty", "blank", "background"}))
-                return false;
-            if (!truth_) throw Error("the detection has no coordinates");
+        const std::string_view label = table_.cell(table_.label_column);
+        const auto blank = [&](std::size_t column) { return is_blank_cell(table_.cell(column)); };
+        if (std::ranges::all_of(columns_.coordinates, blank) ||
+            (columns_.geometry == Geometry::wkt && !read_wkt())) {
+            if (means_nothing(label)) return false;
+            if (!truth_) throw Error("the detection of '", label, "' has no coordinates");
             collector_.annotations().images.state.set(image, ImageState::unboxed);
+            collector_.annotations().doubts.boxless.emplace_back(image, label);
             return false;
         }
+        if (columns_.geometry != Geometry::wkt) read_numbers(label);
+        mark_.label = table_.label_column == not_found ? unnamed_class : label;
+        mark_.score = table_.score();
+        mark_.role = Role::object;
+        for (const Extra& extra : extras_) {
+            if (extra.role != Role::object &&
+                parse_flag(table_.cell(extra.column), table_.header()[extra.column]))
+                mark_.role = extra.role;
+        }
+        return true;
+    }
+
+    void read_numbers(std::string_view label) {
         std::array<double, 4> values{};
         for (std::size_t i = 0; i < columns_.coordinates.size(); ++i) {
             values[i] = table_.number(columns_.coordinates[i]);
@@ -149,33 +157,43 @@ private:
             fractions_ = fractions_ || values[i] != std::floor(values[i]);
         }
         const auto [a, b, c, d] = values;
-        switch (columns_.geometry) {
-            using enum CsvColumns::Geometry;
-            case corners:
-                if (values == std::array<double, 4>{}) return false;  // DeepForest's empty frame.
-                mark_.box = Box::from_corners(a, b, c, d);
-                break;
-            case corner_and_size: mark_.box = {a, b, c, d}; break;
-            case centre_and_size: mark_.box = Box::from_centre(a, b, c, d); break;
-            case point: mark_.set_point({a, b}); break;
+        // DeepForest and others mark an empty frame with zeros, some with -1.
+        const bool point = columns_.geometry == Geometry::point;
+        if (a <= 0 && a == b &&
+            (point ? table_.label_column != not_found && means_nothing(label) : a == c && a == d)) {
+            mark_ = {};
+            return;
         }
-        mark_.label = columns_.label == not_found ? unnamed_class : label;
-        const std::string_view score = cell(columns_.score);
-        mark_.score = truth_ ? to_number(score) : std::nullopt;
-        if (!truth_ && !score.empty()) mark_.score = table_.number(columns_.score);
-        mark_.role = Role::object;
-        for (const Extra& extra : extras_) {
-            if (extra.role != Role::object &&
-                parse_flag(cell(extra.column), table_.header()[extra.column]))
-                mark_.role = extra.role;
+        if (point) mark_.set_point({a, b});
+        if (columns_.geometry == Geometry::corners) mark_.box = Box::from_corners(a, b, c, d);
+        if (columns_.geometry == Geometry::corner_and_size) mark_.box = {a, b, c, d};
+        if (columns_.geometry == Geometry::centre_and_size)
+            mark_.box = Box::from_centre(a, b, c, d);
+    }
+
+    bool read_wkt() {
+        std::vector<Ring> rings = parse_wkt(table_.cell(columns_.coordinates[0]));
+        if (rings.empty()) return false;
+        const Box box = bounds_of(rings);
+        const auto on_corner = [&](const Point& at) {
+            return (at.x == box.x || at.x == box.right()) &&
+                   (at.y == box.y || at.y == box.bottom());
+        };
+        mark_ = {.box = box};
+        if (rings[0].size() == 1) {
+            mark_.set_point(rings[0][0]);
+        } else if (rings.size() > 1 || rings[0].size() != 4 ||
+                   !std::ranges::all_of(rings[0], on_corner)) {
+            for (Ring& ring : rings) mark_.add_outline(std::move(ring));
         }
         return true;
     }
 
-    Table table_;
-    CsvColumns columns_;
-    bool truth_;
+    const ReadOptions& options_;
+    bool truth_ = options_.side == Side::truth;
     Collector collector_;
+    ObjectTable table_;
+    const CsvColumns& columns_ = table_.columns;
     std::vector<Extra> extras_;
     Mark mark_;
     double largest_ = 0;

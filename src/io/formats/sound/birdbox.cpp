@@ -90,7 +90,7 @@ void read_sound_json(const std::string& path, SoundCollector& sounds) {
         file.records<SoundRecord>("detection", &parse_sound_record, [&](const SoundRecord& record) {
             SoundMark sound = record.sound;
             if (sound.recording.empty()) sound.recording = only_recording;
-            sounds.add(sound);
+            sounds.add_with_both_names(sound);
             if (record.piece) sounds.annotations().objects.merge_gap = gap;
         });
     };

@@ -16,7 +16,8 @@ constexpr std::string_view unidentified_sound = "????";
 std::string recording_of_file(std::string_view path) {
     const std::string lower = lowercase(file_name_of(path));
     std::size_t end = std::min(lower.rfind('.'), lower.size());
-    for (const std::string_view mark : {".table.", ".birdnet.", ".selections."})
+    for (const std::string_view mark :
+         {".table.", ".birdnet.", ".hawkears.", ".selections.", "_scores.txt"})
         end = std::min(end, lower.find(mark));
     return recording_name(path.substr(0, path.size() - lower.size() + end));
 }
@@ -26,6 +27,12 @@ std::string recording_of_file(std::string_view path) {
 bool is_audio(std::string_view path) {
     return is_among(extension_of(path),
                     {"wav", "flac", "mp3", "ogg", "opus", "aif", "aiff", "m4a", "w64", "sph"});
+}
+
+bool is_named_by_tool(std::string_view path) {
+    const std::string name = lowercase(file_name_of(path));
+    return name.find(".birdnet.") != not_found || name.find(".hawkears.") != not_found ||
+           name.ends_with("_scores.txt");
 }
 
 std::string recording_name(std::string_view path) {
@@ -53,34 +60,48 @@ Index SoundCollector::recording(std::string_view path) {
     return last_recording_ = number;
 }
 
-void SoundCollector::add(const SoundMark& sound) {
+Index SoundCollector::add(const SoundMark& sound) {
     const Index number = recording(sound.recording);
-    if (lowercase(sound.label) == "nocall") return;
+    if (sound.label.size() == 6 && lowercase(sound.label) == "nocall") return none;
     const bool banded = sound.low_hz >= 0 && sound.high_hz > 0;
-    Mark mark{.label = std::string(sound.label.empty() ? unlabelled_sound : sound.label),
-              .box = banded ? bounds(TimeFrequencyBox{sound.time, sound.low_hz, sound.high_hz})
-                            : bounds(sound.time),
-              .score = sound.score,
-              .attributes = sound.attributes};
-    if (sound.label == unidentified_sound && options_.side == Side::truth) {
-        mark.role = Role::anything;
-        ++unidentified_;
-    }
-    collector_.add(number, mark);
+    const bool unidentified = sound.label == unidentified_sound && options_.side == Side::truth;
+    mark_.label = sound.label.empty() ? unlabelled_sound : sound.label;
+    mark_.box = banded ? bounds(TimeFrequencyBox{sound.time, sound.low_hz, sound.high_hz})
+                       : bounds(sound.time);
+    mark_.score = sound.score;
+    mark_.role = unidentified ? Role::anything : Role::object;
+    if (unidentified) ++unidentified_;
     if (banded) ++banded_;
     if (sound.label.empty()) ++unlabelled_;
+    return collector_.add(number, mark_);
 }
 
-void SoundCollector::note(const std::string& fact) {
-    std::vector<std::string>& notes = annotations().notes;
-    if (std::ranges::find(notes, fact) == notes.end()) notes.push_back(fact);
+Index SoundCollector::add_with_both_names(SoundMark sound) {
+    const std::string_view whole = sound.label;
+    const std::size_t cut = std::min(whole.find('_'), whole.find(", "));
+    const std::string_view scientific = whole.substr(0, cut);
+    if (cut == not_found) return add(sound);
+    const std::string_view common = trimmed(whole.substr(cut + 1));
+    if (scientific != common && scientific.find(' ') == not_found && !is_a_tools_own())
+        return add(sound);
+    sound.label = common;
+    const Index row = add(sound);
+    Annotations& side = annotations();
+    for (const auto& [header, name] :
+         {std::pair("Scientific name", scientific), std::pair("Whole label", whole)}) {
+        if (row != none) side.objects.attributes.set(header, row, name);
+        side.doubts.class_columns.intern(header);
+    }
+    return row;
 }
 
 Annotations SoundCollector::finish(std::string_view source) && {
     Annotations& side = annotations();
     const std::size_t unbanded = side.objects.size() - banded_;
     side.objects.domain = unbanded == 0 ? Domain::time_frequency : Domain::time;
-    side.images.complete = true;
+    side.images.complete = options_.side == Side::truth || !side.images.scored_time.unused() ||
+                           !side.images.state.unused() ||
+                           (!files_.empty() && std::ranges::all_of(files_, is_named_by_tool));
     side.images.named_after_file =
         side.images.named_after_file && files_.size() == 1 && files_[0] == source;
     if (unbanded > 0 && banded_ > 0) {
@@ -88,8 +109,8 @@ Annotations SoundCollector::finish(std::string_view source) && {
                                        counted(unbanded, "sound"), ", so all are matched by time"));
     }
     if (unidentified_ > 0) {
-        note(concat("detections are ignored on ", counted(unidentified_, "sound"), " marked ",
-                    unidentified_sound));
+        side.notes.push_back(concat("detections are ignored on ", counted(unidentified_, "sound"),
+                                    " marked ", unidentified_sound));
     }
     if (unlabelled_ > 0) {
         side.warnings.push_back(concat(

@@ -25,6 +25,13 @@ bool spells_time(std::string_view cell) {
            cell.find_first_not_of("0123456789.,-+eE") == not_found;
 }
 
+/// HawkEars writes "name;score".
+std::optional<double> score_in_label(std::string_view label) {
+    const std::size_t cut = label.rfind(';');
+    return cut == not_found || label.find('.', cut) == not_found ? std::nullopt
+                                                                 : to_number(label.substr(cut + 1));
+}
+
 /// Where the start and the end are in "[file [scene]] start end [label [score]]".
 std::size_t first_time(const Table::Row& cells) {
     for (std::size_t at = 0; at <= 2 && at + 1 < cells.size(); ++at) {
@@ -62,7 +69,7 @@ std::string_view sound_rows_format(std::string_view start) {
     if (at != 0 || cells.size() > 4) return {};
     // Rows of boxes are all numbers too, but they have four or more and start with a whole one.
     if (cells.size() > 2 && !spells_time(cells[2]))
-        return cells.size() == 4 ? "birdnet" : "audacity";
+        return cells.size() == 4 ? "birdnet" : score_in_label(cells[2]) ? "hawkears" : "audacity";
     return cells.size() < 4 && cells[0].find_first_of(".,") != not_found ? "audacity" : "";
 }
 
@@ -72,7 +79,10 @@ void read_sound_rows(const std::string& path, SoundCollector& sounds) {
     // Audacity gives a sound's frequencies on the line after it, so each is held until the next.
     std::optional<SoundMark> held;
     const auto release = [&] {
-        if (held) sounds.add(*std::exchange(held, std::nullopt));
+        if (!held) return;
+        const SoundMark sound = *std::exchange(held, std::nullopt);
+        sound.score&& sound.recording.empty() ? sounds.add_with_both_names(sound)
+                                              : sounds.add(sound);
     };
     const bool has_bands = text.find("\\\t") != not_found;
     for_each_line(text, path, false, [&](const Table::Row& cells) {
@@ -96,9 +106,8 @@ void read_sound_rows(const std::string& path, SoundCollector& sounds) {
         bounds(held->time);
         if (cells.size() > at + 2) held->label = cells[at + 2];
         if (cells.size() > at + 3) held->score = parse_number(cells[at + 3], "confidence");
-        // BirdNET writes "Scientific name_Common name".
-        if (at == 0 && held->score && held->label.find(' ') < held->label.find('_'))
-            held->label.remove_prefix(held->label.find('_') + 1);
+        if (!held->score && (held->score = score_in_label(held->label)))
+            held->label = held->label.substr(0, held->label.rfind(';'));
         if (!has_bands) release();
     });
     located([&] { return path; }, release);

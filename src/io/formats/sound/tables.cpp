@@ -1,194 +1,111 @@
-// Tables of sounds that have a header. Their columns are found by name, in any order.
+// Tables of sounds that have a header: see parse/headers.hpp for the tools that write them.
 #include <algorithm>
-#include <initializer_list>
-#include <set>
+#include <utility>
 
+#include "io/formats/object_table.hpp"
 #include "io/formats/sound/layouts.hpp"
-#include "io/parse/files.hpp"
 #include "io/parse/names.hpp"
 
 namespace detmetrics::io {
 namespace {
 
-/// Columns by number; `not_found` where the table has none.
-class SoundColumns {
-    std::vector<std::string> keys_;  // Those that are taken become empty.
-
-public:
-    template <class Header>
-    explicit SoundColumns(const Header& header, const ColumnNames& names = {}) {
-        for (const std::string_view name : header) keys_.push_back(header_key(name));
-        const auto named = [&](std::string_view kind) {
-            const auto entry = names.find(kind);
-            return entry == names.end() ? std::string() : header_key(entry->second);
-        };
-        const bool kaleidoscope = has("infile");
-        const bool birdnet = has("commonname") && has("confidence");
-        pictures = has("xmin") || has("x1") || has("x") || has("cx");
-        format = birdnet             ? "birdnet"
-                 : has("begintimes") ? "raven"
-                 : has("onset")      ? "dcase"
-                                     : "soundscape";
-        start = kaleidoscope ? take({"offset"})
-                             : take({"begintimes", "starttimes", "starts", "onset", "eventonset",
-                                     "starttime", "timestart", "start"});
-        end = take({"endtimes", "ends", "offset", "eventoffset", "endtime", "timeend", "end"});
-        length = take({"duration", "deltatimes"});
-        file_offset = take({"fileoffsets"});
-        folder = kaleidoscope ? take({"folder"}) : not_found;
-        recording = take({named("image"), "beginpath", "beginfile", "filename", "file", "infile",
-                          "audiofile", "filepath", "recording"});
-        label = take({named("label"), "speciesebirdcode", "species", "annotation", "speciescode",
-                      "commonname", "eventlabel", "label", "class", "scientificname"});
-        score = take({named("score"), "confidence", "score"});
-        low = take({"lowfreqhz", "freqlowhz", "lowfreq"});
-        high = take({"highfreqhz", "freqhighhz", "highfreq"});
-        if (birdnet) low = high = not_found;  // They are only the band that it analysed.
-        selection = take({"selection"});
-        take({"view"});
-        for (std::size_t column = 0; column < keys_.size(); ++column) {
-            if (!keys_[column].empty()) others.push_back(column);
-        }
-    }
-
-    [[nodiscard]] bool complete() const {
-        return !pictures && start != not_found && (end != not_found || length != not_found);
-    }
-
-    std::string_view format;
-    bool pictures = false;
-    std::size_t start, end, length, file_offset, folder, recording, label, score, low, high,
-        selection;
-    std::vector<std::size_t> others;
-
-private:
-    [[nodiscard]] bool has(std::string_view key) const {
-        return std::ranges::find(keys_, key) != keys_.end();
-    }
-
-    std::size_t take(std::initializer_list<std::string_view> keys) {
-        for (const std::string_view key : keys) {
-            const auto found = std::ranges::find(keys_, key);
-            if (key.empty() || found == keys_.end()) continue;
-            found->clear();
-            return static_cast<std::size_t>(found - keys_.begin());
-        }
-        return not_found;
-    }
-};
-
 class SoundTable {
 public:
     SoundTable(const std::string& path, SoundCollector& sounds)
-        : sounds_(sounds),
-          table_(path, read_text(path),
-                 [](const Table::Row& row) { return SoundColumns(row).complete(); }),
-          columns_(table_.header(), sounds.options().columns) {
-        if (!columns_.complete()) {
+        : sounds_(sounds), table_(path, sounds.options(), sounds.annotations()) {
+        if (!columns_.of_sound()) {
             throw Error(
                 path, ": expected columns for the start and the end of each sound, such as ",
                 "'Begin Time (s)' and 'End Time (s)', but found ", examples(table_.header(), 8));
         }
+        // Of detections, the other columns matter only if the join may have to look among them.
+        const bool all =
+            sounds.options().side == Side::truth || columns_.labels.empty() ||
+            table_.score_column == not_found ||
+            (columns_.band.empty() && !is_among(columns_.format, {"birdnet", "hawkears"}));
+        for (const std::size_t column : columns_.others) {
+            if (all || std::ranges::count(columns_.labels, column) > 0)
+                extras_.emplace_back(
+                    column, &sounds.annotations().objects.attributes[table_.header()[column]]);
+        }
     }
 
     void read() {
-        if (columns_.recording == not_found)
+        if (columns_.image == not_found || (table_.sample().empty() && sounds_.is_a_tools_own()))
             located([&] { return table_.source(); }, [&] { sounds_.recording(); });
-        if (columns_.label == not_found) {
-            sounds_.note(concat("no column of labels was found, so the class is '", unnamed_class,
-                                "' (name one with --column label=HEADER)"));
-        } else if (columns_.format == "birdnet") {
-            sounds_.note(concat("classes are from '", table_.header()[columns_.label], "'"));
-        }
-        while (table_.next()) located([&] { return table_.place(); }, [&] { add_row(); });
+        table_.for_each_row([&] { add_row(); });
     }
 
 private:
-    [[nodiscard]] std::string_view cell(std::size_t column) const {
-        return column == not_found ? std::string_view() : table_.row()[column];
-    }
-
     [[nodiscard]] TimeSpan time() const {
-        const double start = table_.number(columns_.start);
-        const double end = columns_.end == not_found ? start + table_.number(columns_.length)
-                                                     : table_.number(columns_.end);
-        if (columns_.recording == not_found || cell(columns_.file_offset).empty())
+        const double start = table_.measure(columns_.coordinates[0]);
+        double end = table_.measure(columns_.coordinates[1]);
+        if (columns_.geometry == CsvColumns::Geometry::start_and_length) end += start;
+        if (columns_.image == not_found || table_.cell(columns_.file_offset).empty())
             return {start, end};
-        const double offset = table_.number(columns_.file_offset);
+        const double offset = table_.measure(columns_.file_offset);
         return {offset, offset == start ? end : offset + (end - start)};
     }
 
     /// Raven's times run on from one file of a sequence to the next.
-    void require_offsets(const std::string& recording) {
-        if (columns_.format != "raven" || columns_.file_offset != not_found ||
-            !header_key(table_.header()[columns_.recording]).starts_with("begin"))
+    void require_offsets(std::string_view recording) {
+        if (!raven_ || columns_.file_offset != not_found || recording == first_recording_ ||
+            !header_key(table_.header()[columns_.image]).starts_with("begin"))
             return;
-        if (first_recording_.empty()) first_recording_ = recording;
-        if (recording == first_recording_) return;
+        if (std::exchange(first_recording_, recording).empty()) return;
         throw Error(
             "the table covers several recordings, so it needs the column 'File Offset (s)'. ",
             "Add that measurement in Raven");
     }
 
     void add_row() {
-        if (table_.is_total(columns_.recording)) return;
-        std::string recording(cell(columns_.recording));
-        if (columns_.recording != not_found) {
+        std::string_view recording = table_.cell(columns_.image);
+        if (columns_.image != not_found) {
             if (recording.empty()) throw Error("the recording has no name");
             require_offsets(recording);
         }
-        if (!cell(columns_.folder).empty())
-            recording = concat(cell(columns_.folder), '/', recording);
-        if (cell(columns_.start).empty() && cell(columns_.end).empty() &&
-            cell(columns_.label).empty()) {
+        std::string in_folder;
+        if (!table_.cell(columns_.folder).empty())
+            recording = in_folder = concat(table_.cell(columns_.folder), '/', recording);
+        const std::string_view start = table_.cell(columns_.coordinates[0]);
+        const std::string_view label = table_.cell(table_.label_column);
+        if (means_nothing(label) && means_nothing(start) &&
+            means_nothing(table_.cell(columns_.coordinates[1]))) {
             sounds_.recording(recording);
             return;
         }
         // Raven writes a selection once for each view of it.
-        if (columns_.format == "raven" && !cell(columns_.selection).empty() &&
-            !selections_
-                 .insert(
-                     concat(cell(columns_.selection), '\t', cell(columns_.start), '\t', recording))
-                 .second)
-            return;
-        SoundMark sound{.recording = recording, .time = time()};
-        if (!cell(columns_.low).empty() && !cell(columns_.high).empty()) {
-            sound.low_hz = table_.number(columns_.low);
-            sound.high_hz = table_.number(columns_.high);
+        if (raven_ && !table_.cell(columns_.selection).empty()) {
+            const Index known = selections_.size();
+            if (selections_.intern(
+                    concat(table_.cell(columns_.selection), '\t', start, '\t', recording)) < known)
+                return;
         }
-        if (columns_.label != not_found) sound.label = cell(columns_.label);
-        if (!cell(columns_.score).empty() && (detected() || to_number(cell(columns_.score))))
-            sound.score = table_.number(columns_.score);
-        for (const std::size_t column : columns_.others) {
-            if (!detected()) sound.attributes.emplace_back(table_.header()[column], cell(column));
+        SoundMark sound{.recording = recording, .time = time(), .score = table_.score()};
+        if (!columns_.band.empty() && !table_.cell(columns_.band[0]).empty() &&
+            !table_.cell(columns_.band[1]).empty()) {
+            sound.low_hz = table_.measure(columns_.band[0]);
+            sound.high_hz = table_.measure(columns_.band[1]);
         }
-        sounds_.add(sound);
+        if (table_.label_column != not_found) sound.label = label;
+        const Index row = joins_names_ ? sounds_.add_with_both_names(sound) : sounds_.add(sound);
+        for (const auto& [column, factor] : extras_) {
+            if (row != none) factor->set(row, table_.cell(column));
+        }
     }
 
-    [[nodiscard]] bool detected() const { return sounds_.options().side == Side::detections; }
-
     SoundCollector& sounds_;
-    Table table_;
-    SoundColumns columns_;
-    std::set<std::string> selections_;
+    ObjectTable table_;
+    const CsvColumns& columns_ = table_.columns;
+    bool raven_ = columns_.format == "raven";
+    bool joins_names_ = columns_.format == "birdnet" && columns_.labels.size() == 1 &&
+                        header_key(table_.header()[table_.label_column]) == "speciesname";
+    std::vector<std::pair<std::size_t, Factor*>> extras_;
+    Dictionary selections_;
     std::string first_recording_;
 };
 
 }  // namespace
-
-std::string_view sound_table_format(std::string_view start) {
-    // A title and notes may stand above the header.
-    for (int lines = 0; lines < 20 && !start.empty(); ++lines) {
-        std::string line(start.substr(0, start.find_first_of("\r\n")));
-        start = trimmed(start.substr(line.size()));
-        std::erase(line, '"');
-        for (const char separator : {'\t', ',', ';'}) {
-            const SoundColumns columns(split(line, separator));
-            if (columns.complete()) return columns.format;
-        }
-    }
-    return {};
-}
 
 void read_sound_table(const std::string& path, SoundCollector& sounds) {
     SoundTable(path, sounds).read();

@@ -1,0 +1,137 @@
+#include "io/formats/object_table.hpp"
+
+#include <algorithm>
+
+#include "detmetrics/core/decide.hpp"
+#include "io/formats/dialect.hpp"
+#include "io/parse/files.hpp"
+#include "io/parse/names.hpp"
+
+namespace detmetrics::io {
+namespace {
+
+/// Make Sense, in older releases, and keras-retinanet write no header.
+void supply_known_header(Table& table) {
+    std::string pattern;
+    for (const std::string& cell : table.header())
+        pattern += is_picture(cell) ? 'p' : to_number(cell) ? '#' : 'w';
+    if (table.header().back().empty()) pattern.pop_back();  // Each row ends in a separator.
+    if (pattern.size() == 6 && pattern.starts_with("p####"))
+        table.supply_header({"image", "xmin", "ymin", "xmax", "ymax", "label"});
+    if (pattern.size() == 8 && pattern.ends_with("####p##"))
+        table.supply_header({"label", "x", "y", "w", "h", "image", "width", "height"});
+    if (pattern.size() == 6 && pattern.ends_with("##p##"))
+        table.supply_header({"label", "x", "y", "image", "image_width", "image_height"});
+}
+
+CsvColumns find_columns(Table& table, const ReadOptions& options) {
+    const auto find = [&] {
+        return CsvColumns({table.header().begin(), table.header().end()}, options, table.sample());
+    };
+    CsvColumns columns = find();
+    if (columns.complete()) return columns;
+    supply_known_header(table);
+    columns = find();
+    if (columns.complete()) return columns;
+    for (const auto& [kind, name] : options.columns) {
+        if (name != no_column &&
+            std::ranges::count(table.header(), header_key(name), header_key) == 0)
+            throw Error(table.source(), ": ", unknown("column", name, table.header()).what());
+    }
+    const bool imageless = columns.image == not_found;
+    throw Error(table.source(), ": ",
+                !columns.coordinates.empty()
+                    ? "no column names the image"
+                    : "no columns hold a box (xmin, ymin, xmax, ymax; or x, y, width, height), a "
+                      "point (x, y), a WKT geometry or a sound (start, end)",
+                ". The header has ", examples(table.header(), 12), ".\nSay which is which, like ",
+                imageless ? "--column image=NAME" : "--column xmin=NAME or --column start=NAME",
+                columns.coordinates.empty() ? concat(".\n", what_is_read()) : "");
+}
+
+std::string_view without_percent(std::string_view cell) {
+    return cell.ends_with('%') ? trimmed(cell.substr(0, cell.size() - 1)) : cell;
+}
+
+}  // namespace
+
+ObjectTable::ObjectTable(const std::string& path, const ReadOptions& options, Annotations& side)
+    : Table(path, options.csv.empty() ? read_text(path) : std::string(options.csv),
+            [&](const Row& cells) { return CsvColumns(cells, options).complete(); }),
+      columns(find_columns(*this, options)),
+      label_column(columns.labels.empty() ? not_found : columns.labels.front()),
+      truth_(options.side == Side::truth) {
+    choose_score(side);
+    std::erase(columns.others, score_column);
+    report(side);
+}
+
+void ObjectTable::choose_score(Annotations& side) {
+    Question question{.source = source(), .subject = "the score"};
+    std::vector<std::size_t> distinct;
+    for (const std::size_t column : columns.scores) {
+        const auto holds_number = [&](const auto& cells) {
+            return !cells[column].empty() &&
+                   cells[column].find_first_not_of("0123456789.,+-eE% ") == not_found;
+        };
+        const auto same = [&](std::size_t other) {
+            return std::ranges::all_of(
+                sample(), [&](const auto& cells) { return cells[column] == cells[other]; });
+        };
+        if (std::ranges::none_of(sample(), holds_number) || std::ranges::any_of(distinct, same))
+            continue;
+        distinct.push_back(column);
+        question.readings.push_back({concat("'", header()[column], "'"),
+                                     concat("pass --column score=", shell_word(header()[column]))});
+    }
+    if (!distinct.empty()) score_column = distinct[truth_ ? 0 : decide(question, side.notes)];
+    // One that holds words is then an error, at the row that has the first.
+    if (distinct.empty() && !truth_ && !columns.scores.empty()) score_column = columns.scores[0];
+}
+
+void ObjectTable::report(Annotations& side) const {
+    Doubts& doubts = side.doubts;
+    for (const std::string& name : header()) doubts.headers.intern(name);
+    const auto took = [&](const std::string& kind, const std::vector<std::size_t>& taken) {
+        if (taken.empty() || taken.front() == not_found) return;
+        std::string names;
+        for (const std::size_t column : taken)
+            names += concat(names.empty() ? "" : ", ", header()[column]);
+        doubts.taken[kind].intern(names);
+    };
+    took("image", {columns.image});
+    took("label", {label_column});
+    if (!truth_) took("score", {score_column});
+    took(columns.of_sound() ? "time" : "shape", columns.coordinates);
+    took("frequency", columns.band);
+    for (const std::size_t column : columns.labels) {
+        if (column == label_column) continue;
+        if (header()[column] == header()[label_column])
+            throw Error(source(), ": two columns are headed '", header()[column], "'. Rename one");
+        doubts.class_columns.intern(header()[column]);
+    }
+}
+
+double ObjectTable::measure(std::size_t column) const {
+    if (cell(column).find(':') == not_found) {
+        const double scale = columns.scale[column];  // A division is exact where 0.001 is not.
+        return scale < 1 ? number(column) / (1 / scale) : number(column) * scale;
+    }
+    double seconds = 0;
+    for (const std::string& part : split(cell(column), ':'))
+        seconds = 60 * seconds + parse_number(part, header()[column]);
+    return seconds;
+}
+
+std::optional<double> ObjectTable::score() const {
+    const std::string_view text = cell(score_column);
+    if (text.empty() || (truth_ && text.find_first_not_of("0123456789.,%") != not_found))
+        return std::nullopt;
+    if (text.ends_with('%'))
+        return parse_number(without_percent(text), header()[score_column]) / 100;
+    return truth_                             ? to_number(text)
+           : columns.scale[score_column] == 1 ? number(score_column)
+                                              : number(score_column) / 100;
+}
+
+}  // namespace detmetrics::io
