@@ -6,22 +6,8 @@ import pytest
 from PIL import Image
 
 import detmetrics as dm
+from layouts import objects
 from samples import PERCENT, SAMPLES, SCENE, SIZE
-
-
-def objects(result, side="truth"):
-    """The scored objects of one side, as (image stem, class, x, y, width, height)."""
-    table = result.matches()
-    own = ("tp", "fn") if side == "truth" else ("tp", "fp")
-    return sorted(
-        (
-            table["image"][i].rpartition("/")[2].removesuffix(".jpg"),
-            table[f"{side}_class"][i],
-            *(round(table[f"{side}_{key}"][i], 2) for key in ("x", "y", "width", "height")),
-        )
-        for i in range(len(table["image"]))
-        if table["outcome"][i] in own
-    )
 
 
 @pytest.fixture(scope="module")

@@ -1,12 +1,16 @@
 #include "io/parse/data_yaml.hpp"
 
+#include <algorithm>
+
 #include "io/parse/files.hpp"
 
 namespace detmetrics::io {
 
 DataYaml::DataYaml(const std::filesystem::path& path) : source_(path.string()) {
+    std::string text = read_text(path);
+    if (text.find('\n') == not_found) std::ranges::replace(text, '\r', '\n');
     try {
-        root_ = YAML::Load(read_text(path));
+        root_ = YAML::Load(text);
     } catch (const YAML::Exception& error) {
         throw Error(source_, ", line ", error.mark.line + 1,
                     ": this is not valid YAML: ", error.msg);

@@ -101,7 +101,9 @@ bool BenchmarkParser::is_shown_by(Words row) const {
         const Cell cell = cells_[i];
         if (cell == Cell::image) continue;
         if (is_numeral(row[i]) == (cell == Cell::label && layout_->named_classes)) return false;
-        const double number = to_number(row[i]).value_or(0);
+        std::string pointed(row[i]);
+        std::ranges::replace(pointed, ',', '.');
+        const double number = to_number(pointed).value_or(0);
         if (cell == Cell::x || cell == Cell::y) in_pixels = in_pixels || number > largest_share;
         if (cell == Cell::width || cell == Cell::height) {
             if (number <= 1) return false;

@@ -238,10 +238,12 @@ bool shows_benchmark(std::string_view name, const FileStart& file) {
                 if (name == "dota" && rows.words()[0].starts_with("imagesource:")) return true;
                 continue;
             }
+            // A row of words is the header of a table.
+            if (std::ranges::none_of(rows.words(), is_numeral)) return false;
             ++tried;
             if (parser.is_shown_by(rows.words())) ++shown;
         }
-        return 2 * shown > tried;
+        return shown > 0 && 2 * shown >= tried;
     });
 }
 

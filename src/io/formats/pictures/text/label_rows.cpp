@@ -40,7 +40,9 @@ bool LabelRows::split_at(char separator, std::string_view row) {
     words_.clear();
     for (std::size_t begin = 0; begin < row.size();) {
         const std::size_t end = std::min(row.find(separator, begin), row.size());
-        const std::string_view word = trimmed(row.substr(begin, end - begin));
+        std::string_view word = trimmed(row.substr(begin, end - begin));
+        if (word.size() >= 2 && word.starts_with('"') && word.ends_with('"'))
+            word = word.substr(1, word.size() - 2);
         if (starts_as_number(word) && std::ranges::any_of(word, parts_words)) return false;
         words_.push_back(word);
         begin = end + 1;

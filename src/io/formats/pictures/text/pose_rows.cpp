@@ -1,7 +1,6 @@
 #include "io/formats/pictures/text/pose_rows.hpp"
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 
 #include "io/formats/pictures/text/row_layout.hpp"
@@ -15,6 +14,13 @@ Box bounds_of_points(const Ring& points) { return bounds_of(std::span(&points, 1
 double gap_to(const Box& box, Point point) {
     return std::max(
         {box.x - point.x, point.x - box.right(), box.y - point.y, point.y - box.bottom()});
+}
+
+bool starts_with_box(Numbers row) {
+    const auto within = [](double centre, double size) {
+        return std::abs(centre - 0.5) + size / 2 <= 0.55;
+    };
+    return within(row[0], row[2]) && within(row[1], row[3]);
 }
 
 /// Keypoints as x and y, and with `stride` 3 also a visibility.
@@ -31,10 +37,9 @@ struct PoseReading {
         return points;
     }
 
-    /// The share of the keypoints that lie in or near the box. 0 if that hangs over the edge.
+    /// The share of the keypoints that lie in or near the box.
     [[nodiscard]] double fit(Numbers row) const {
         const Box box = Box::from_centre(row[0], row[1], row[2], row[3]);
-        if (std::min(box.x, box.y) < -0.05 || std::max(box.right(), box.bottom()) > 1.05) return 0;
         const Ring points = visible(row);
         const auto near = std::ranges::count_if(points, [&](Point point) {
             return gap_to(box, point) <= std::max(box.width, box.height) / 5;
@@ -63,7 +68,9 @@ bool could_be_outline(const Ring& ring) {
     Ring others = ring;
     others.erase(others.begin() + 1);
     const Box extent = bounds_of_points(others);
-    if (gap_to(extent, ring[1]) > 2 * std::max(extent.width, extent.height)) return false;
+    if (gap_to(extent, ring[1]) >
+        (ring.size() == 3 ? 2 : 1) * std::max(extent.width, extent.height))
+        return false;
     const auto parts = [](Point a, Point b, Point c, Point d) {
         const auto side = [&](Point p) {
             return (b.x - a.x) * (p.y - a.y) - (b.y - a.y) * (p.x - a.x);
@@ -99,13 +106,17 @@ std::size_t count_keypoint_numbers(const std::vector<std::vector<double>>& rows,
 
     const bool two_extras = size % 2 == 0 && std::ranges::all_of(rows, ends_in_id);
     const std::size_t paired = size - size % 2 - (two_extras ? 2 : 0);
-    const auto total_fit = [&](const PoseReading& reading) {
-        double sum = reading.numbers == 0 ? -1 : 0;
-        for (const Numbers row : rows) sum += reading.numbers == 0 ? 0 : reading.fit(row);
-        return sum;
+    const auto mean_fit = [&](const PoseReading& reading) {
+        double sum = 0;
+        for (const Numbers row : rows) sum += reading.fit(row);
+        return reading.numbers == 0 ? -1 : sum / static_cast<double>(rows.size());
     };
-    const PoseReading pose = std::ranges::max(
-        std::array{PoseReading{2, paired - 4}, PoseReading{3, (size - 4) / 3 * 3}}, {}, total_fit);
+    constexpr double good_fit = 0.6;
+    const PoseReading flat{2, paired - 4};
+    const PoseReading graded{3, (size - 4) / 3 * 3};
+    const PoseReading pose =
+        graded.numbers == 0 || mean_fit(flat) >= std::max(good_fit, mean_fit(graded)) ? flat
+                                                                                      : graded;
     if (stated || pose.numbers == 0) return pose.numbers;
 
     const auto ring_in = [&](Numbers row) -> Ring {
@@ -116,21 +127,25 @@ std::size_t count_keypoint_numbers(const std::vector<std::vector<double>>& rows,
     };
     const auto is_pose = [&](Numbers row) {
         const Ring ring = ring_in(row);
-        return pose.fit(row) >= 0.6 && (ring.empty() || !is_plainly_outline(ring));
+        if (!starts_with_box(row) || (!ring.empty() && is_plainly_outline(ring))) return false;
+        // A poor model's keypoints lie anywhere, but many rows that are no outlines still tell.
+        return pose.fit(row) >= good_fit ||
+               (rows.size() >= (size < 20 ? 5 : 2) && (ring.empty() || !could_be_outline(ring)));
     };
     if (std::ranges::count_if(rows, is_pose) * 3 < std::ssize(rows) * 2) return 0;
 
-    std::size_t centred = 0;
+    std::size_t doubtful = 0;
     for (const Numbers row : rows) {
         const Ring ring = ring_in(row);
         const bool outline = !ring.empty() && could_be_outline(ring);
-        if (pose.surrounds_centre(row)) ++centred;
+        // More than a few keypoints would hardly make an outline by chance.
+        if (ring.size() <= 5 && pose.surrounds_centre(row)) ++doubtful;
         if (outline == is_pose(row)) continue;
         ++question.cases;
         ++question.readings[outline ? 1 : 0].fits;
     }
     if (question.readings[0].fits == 0 &&
-        (question.cases > 0 || declared == 0 || 2 * centred <= rows.size()))
+        (question.cases > 0 || declared == 0 || 2 * doubtful <= rows.size()))
         return 0;
     return decide(question, notes) == 0 ? pose.numbers : 0;
 }
