@@ -175,6 +175,14 @@ def test_mot_rows_from_a_spreadsheet(write, row):
     assert counts(write("gt.txt", row), found, iou=1) == (1, 0, 0)
 
 
+def test_a_tracker_that_wrote_corners(write):
+    labels = write("gt.txt", "".join(f"{i},1,200,100,40,30,1,1,1\n" for i in (1, 2, 3)))
+    found = write("d.txt", "".join(f"{i},1,200,100,240,130,.9,-1,-1,-1\n" for i in (1, 2, 3)))
+    with pytest.raises(dm.Error, match="--box-format xywh,xyxy"):
+        dm.evaluate(labels, found)
+    assert counts(labels, found, box_format="xywh,xyxy") == (3, 0, 0)
+
+
 def test_a_table_of_numbers_with_a_header_is_not_mot(write):
     path = write(
         "t.csv", "image,label,x,y,w,h,visible\n" + "1,1,20,10,40,30,1\n2,1,20,10,40,30,1\n"
@@ -208,7 +216,7 @@ TRACK = (
     f'<track id="3" label="animal"><box frame="2" outside="0" {BOX}/>'
     f'<box frame="4" outside="1" {BOX}/></track>'
 )
-FOUND = {"category": "1", "conf": 0.9, "bbox": [0.1, 0.1, 0.2, 0.3]}
+FOUND = {"category": "1", "conf": 1, "bbox": [0.1, 0.1, 0.2, 0.3]}
 VIDEO = {"width": 200, "height": 100, "frames_processed": [0, 1, 2, 3, 4]}
 FRAMES = "".join(
     f'<image id="{i}" name="frame_{i:06}" width="200" height="100">'

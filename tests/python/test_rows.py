@@ -161,6 +161,26 @@ def test_stated_layouts_are_in_shares_or_in_pixels(write, name, row):
     )
 
 
+@pytest.mark.parametrize(
+    ("row", "stated"),
+    [
+        ("crow .9 20 20 60 60", "xyxy"),
+        ("crow 20 20 40 40 .9", "xywh"),
+        ("crow .9 40 40 40 40", "cxcywh"),
+        ("crow .9 .1 .2 .3 .6", "xyxy"),
+    ],
+)
+def test_rows_obey_the_box_format(write, row, stated):
+    root = lay(
+        write, {"d/a.txt": row, "p/a.png": picture(), "t.csv": table("a.png,crow,20,20,60,60")}
+    )
+    assert counts(root / "t.csv", root / "d", box_format=stated, images=root / "p", iou=0.99) == (
+        1,
+        0,
+        0,
+    )
+
+
 @pytest.mark.parametrize("seed", range(12))
 def test_random_detections_are_never_refused_or_read_otherwise(write, seed):
     rng = random.Random(seed)

@@ -293,7 +293,7 @@ def test_a_species_is_as_sure_as_the_lower_of_its_scores(against, found, named):
     fox = PLACE | {"conf": found, "classifications": [["1", 0.01], ["0", named]]}
     blank = ELSEWHERE | {"classifications": [["2", 0.9]]}
     output = batch(fox, blank, classification_categories={"0": "fox", "1": "deer", "2": "Blank"})
-    overall = against("fox", output, detections_format="megadetector-species")
+    overall = against("fox", output)
     assert (overall.tp, overall.fp, overall.best_score) == (1, 0, min(found, named))
 
 
@@ -317,7 +317,7 @@ SPECIESNET = {
 def test_speciesnet(against, name):
     output = {"predictions": [{"filepath": "/survey/a.jpg"} | SPECIESNET[name]]}
     boxes = against("animal", output)
-    species = against("red fox", output, detections_format="speciesnet-species")
+    species = against("red fox", output)
     assert (boxes.tp, boxes.fp, boxes.best_score) == (1, 0, 0.9)
     assert (species.tp, species.fp, species.best_score) == (1, 0, 0.7)
 
@@ -335,3 +335,18 @@ def test_speciesnet(against, name):
 def test_a_file_that_lacks_what_its_format_needs(against, output, name, cause):
     with pytest.raises(dm.Error, match=cause):
         against("animal", output, detections_format=name)
+
+
+def test_addaxai(write):
+    rows = [
+        "absolute_path,relative_path,data_type,label,confidence,human_verified,bbox_left,bbox_top,"
+        "bbox_right,bbox_bottom,file_height,file_width,DateTimeOriginal,Make",
+        "D:/survey,cam1\\a.jpg,img,fox,0.9,False,20,10,60,40,100,200,03/05/24 06:15:00,Reconyx",
+        "D:/survey,cam2\\a.jpg,img,deer,0.4,True,20,10,60,40,100,200,NA,NA",
+    ]
+    root = lay(write, {f"t/cam{i}/a.txt": "fox .2 .25 .2 .3" for i in (1, 2)})
+    assert counts(root / "t", write("results_detections.csv", "\n".join(rows)), iou=0.99) == (
+        1,
+        1,
+        1,
+    )

@@ -210,7 +210,7 @@ std::vector<Frame> studio_frames(const std::vector<StudioTask>& tasks, StudioFac
 
 /// With one labelling control on each region, whichever it is gives the class.
 void take_studio_classes(std::vector<Frame>& frames, const StudioFacts& facts,
-                         const std::string& source, const ReadOptions& options) {
+                         const std::string& source, const ReadOptions& options, Doubts& doubts) {
     const auto named = options.columns.find("label");
     const auto is_named = [&](const auto& field) {
         return named != options.columns.end() &&
@@ -224,7 +224,8 @@ void take_studio_classes(std::vector<Frame>& frames, const StudioFacts& facts,
         for (const Mark& mark : frame.marks)
             by_attribute = by_attribute || std::ranges::any_of(mark.attributes, is_named);
     }
-    if (by_attribute) return take_classes_from_attribute(frames, facts.labelling, source, options);
+    if (by_attribute)
+        return take_classes_from_attribute(frames, facts.labelling, source, options, doubts);
     for (Frame& frame : frames) {
         for (Mark& mark : frame.marks) {
             const auto label = std::ranges::find_if(mark.attributes, is_label);
@@ -279,7 +280,7 @@ Annotations read_label_studio(const std::filesystem::path& path, const ReadOptio
     if (facts.two_labels > 0)
         notes.push_back(concat("took the first label of ", counted(facts.two_labels, "region"),
                                " with several"));
-    take_studio_classes(frames, facts, source, options);
+    take_studio_classes(frames, facts, source, options, collector.annotations().doubts);
     const bool in_shares = put_in_one_unit(frames);
     for (const Frame& frame : frames) {
         // A task with no prediction was not run, which is not to have found nothing.

@@ -43,6 +43,7 @@ public:
                 if (key == "classification_categories") return read_names(species_names_);
                 if (key != "images" && key != "predictions") return file_.skip();
                 has_images = true;
+                if (key == "predictions") format_ = "speciesnet";
                 read_images();
             });
         }
@@ -57,6 +58,7 @@ public:
         if (suppressed_ > 0)
             result.notes.push_back(concat("left out ", counted(suppressed_, "detection"),
                                           " marked as repeats by a negative confidence"));
+        if (classified_ && !species_) result.doubts.rival_format = concat(format_, "-species");
         result.objects.normalised = in_shares_;
         result.images.complete = true;
         return result;
@@ -163,6 +165,7 @@ private:
 
     std::string source_;
     bool species_;
+    std::string_view format_ = "megadetector";
     JsonFile file_;
     Collector collector_;
     Names categories_;

@@ -87,8 +87,10 @@ std::size_t merge_groups(std::vector<Mark>& marks, const std::vector<std::string
 }
 
 void take_classes_from_attribute(std::vector<Frame>& frames, const Dictionary& candidates,
-                                 const std::string& source, const ReadOptions& options) {
+                                 const std::string& source, const ReadOptions& options,
+                                 Doubts& doubts) {
     const std::string chosen = class_attribute(frames, candidates, source, options.columns);
+    if (!chosen.empty()) doubts.taken["label"].intern(chosen);
     for (Frame& frame : frames) {
         for (Mark& mark : frame.marks) {
             const auto field =

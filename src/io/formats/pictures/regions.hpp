@@ -14,7 +14,9 @@ std::size_t merge_groups(std::vector<Mark>& marks, const std::vector<std::string
 
 /// Gives each mark the class that one of its attributes holds: the one that the user named, the
 /// one with a usual name, or the only one of `candidates`. A mark with none gets `unnamed_class`.
+/// `doubts` is told which attribute it was.
 void take_classes_from_attribute(std::vector<Frame>& frames, const Dictionary& candidates,
-                                 const std::string& source, const ReadOptions& options);
+                                 const std::string& source, const ReadOptions& options,
+                                 Doubts& doubts);
 
 }  // namespace detmetrics::io

@@ -145,8 +145,9 @@ Annotations read_via(const std::filesystem::path& path, const ReadOptions& optio
                                     ? via_json_frames(source, text)
                                     : via_csv_frames(source, std::move(text));
     const Dictionary candidates = take_via_scores(frames, source, options.side == Side::detections);
-    take_classes_from_attribute(frames, candidates, source, options);
     Collector collector(options);
+    take_classes_from_attribute(frames, candidates, source, options,
+                                collector.annotations().doubts);
     for (const Frame& frame : frames)
         collector.add(frame, "region", concat(source, ", ", frame.name));
     Annotations result = std::move(collector).finish(source);

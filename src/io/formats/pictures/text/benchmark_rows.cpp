@@ -8,8 +8,6 @@
 namespace detmetrics::io {
 namespace {
 
-using Files = BenchmarkLayout::Files;
-
 bool kitti_rule(BenchmarkRow& row, const RowContext& context) {
     if (lowercase(row.mark.label) != "dontcare") return true;
     row.mark.role = Role::anything;
@@ -46,22 +44,20 @@ bool mot_rule(BenchmarkRow& row, const RowContext& context) {
 }
 
 constexpr auto layouts_of_benchmarks = std::to_array<BenchmarkLayout>({
-    {"dota", Files::per_image, "x y x y x y x y class difficult", 9, 9, true},
-    {"dota", Files::per_class, "image score x y x y x y x y", 10, 10, true},
-    {"dota", Files::per_class, "image score x y x y", 6, 6, true},
-    {"visdrone", Files::per_image, "x y width height flag class truncated occluded", 6, 8, false,
+    {"dota", FileFor::image, "x y x y x y x y class difficult", 9, 9, true},
+    {"dota", FileFor::label, "image score x y x y x y x y", 10, 10, true},
+    {"dota", FileFor::label, "image score x y x y", 6, 6, true},
+    {"visdrone", FileFor::image, "x y width height flag class truncated occluded", 6, 8, false,
      visdrone_rule},
-    {"visdrone", Files::per_video, "frame track x y width height flag class truncated occluded", 10,
+    {"visdrone", FileFor::video, "frame track x y width height flag class truncated occluded", 10,
      0, false, visdrone_rule},
-    {"kitti", Files::per_image, "class truncated occluded - x y x y - - - - - - - score", 15, 15,
+    {"kitti", FileFor::image, "class truncated occluded - x y x y - - - - - - - score", 15, 15,
      true, kitti_rule},
-    {"kitti", Files::per_video,
-     "frame track class truncated occluded - x y x y - - - - - - - score", 17, 17, true, kitti_rule,
-     0},
-    {"mot", Files::per_video, "frame track x y width height flag class visibility", 6, 7, false,
+    {"kitti", FileFor::video, "frame track class truncated occluded - x y x y - - - - - - - score",
+     17, 17, true, kitti_rule, 0},
+    {"mot", FileFor::video, "frame track x y width height flag class visibility", 6, 7, false,
      mot_rule},
-    {"mot", Files::per_video, "frame track x y width height flag class - -", 10, 10, false,
-     mot_rule},
+    {"mot", FileFor::video, "frame track x y width height flag class - -", 10, 10, false, mot_rule},
 });
 
 std::string whole_text(double number, std::string_view name) {
@@ -112,7 +108,7 @@ bool BenchmarkParser::is_shown_by(Words row) const {
         if ((cell == Cell::frame || cell == Cell::track) && !is_whole(number)) return false;
         // Some detectors' scores are unbounded, but then the row has fillers.
         const bool filled =
-            layout_->files == Files::per_video && (row[1] == "-1" || row.back() == "-1");
+            layout_->file_for == FileFor::video && (row[1] == "-1" || row.back() == "-1");
         if (cell == Cell::flag && number > 1 && !filled) return false;
     }
     return in_pixels;

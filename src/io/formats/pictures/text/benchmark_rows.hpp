@@ -28,11 +28,11 @@ struct BenchmarkRow {
     bool switched_off = false;  ///< A truth whose flag is 0.
 };
 
-struct BenchmarkLayout {
-    enum class Files : std::uint8_t { per_image, per_class, per_video };
+enum class FileFor : std::uint8_t { image, label, video };
 
+struct BenchmarkLayout {
     std::string_view name;
-    Files files;
+    FileFor file_for;
     /// `-` is passed over, `flag` and `difficult` are a detection's score, and any name that
     /// `read` does not know is an attribute.
     std::string_view columns;

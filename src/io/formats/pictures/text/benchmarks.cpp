@@ -24,7 +24,7 @@ std::string class_in_name(std::string_view path) {
 
 bool suits(const BenchmarkLayout& layout, std::string_view name, std::string_view path) {
     return layout.name == name &&
-           (layout.files == BenchmarkLayout::Files::per_class) != class_in_name(path).empty();
+           (layout.file_for == FileFor::label) != class_in_name(path).empty();
 }
 
 /// The layout of the benchmark `name` that the first row in `labels` has.
@@ -135,14 +135,13 @@ public:
           collector_(options) {}
 
     Annotations read() && {
-        using Files = BenchmarkLayout::Files;
         const BenchmarkLayout& layout = parser_.layout();
         ImageList& images = collector_.annotations().images;
-        if (layout.files == Files::per_video) {
+        if (layout.file_for == FileFor::video) {
             images.complete = side_ == Side::truth;
             images.named_after_file = labels_.files.size() == 1;
             for (const std::string& file : labels_.files) read_video(file);
-        } else if (layout.files == Files::per_class) {
+        } else if (layout.file_for == FileFor::label) {
             for (const std::string& file : labels_.files) read_class(file);
         } else {
             collector_.add_files(labels_, labels_.files, "line",
@@ -153,6 +152,8 @@ public:
                                  });
         }
         Annotations result = std::move(collector_).finish(labels_.path.string());
+        // People write these rows themselves, and may put corners there.
+        if (layout.columns.find("width") != not_found) result.doubts.box_format = BoxFormat::xywh;
         if (!result.objects.role.unused()) {
             if (layout.name == "visdrone")
                 excuse_those_in_regions(result.objects, result.images.size());

@@ -1,7 +1,6 @@
 #include "io/formats/pictures/text/row_layout.hpp"
 
 #include <algorithm>
-#include <array>
 
 #include "io/parse/names.hpp"
 
@@ -63,10 +62,7 @@ void RowLayout::fill(Mark& mark, Words row) const {
         }
     }
     if (numbers.size() > 4) return mark.add_outline(ring_of(numbers));
-    const auto [a, b, c, d] = std::array{numbers[0], numbers[1], numbers[2], numbers[3]};
-    mark.box = four == Four::centre    ? Box::from_centre(a, b, c, d)
-               : four == Four::corners ? Box::from_corners(a, b, c, d)
-                                       : Box{a, b, c, d};
+    mark.box = make_box(four, numbers[0], numbers[1], numbers[2], numbers[3]);
 }
 
 }  // namespace detmetrics::io

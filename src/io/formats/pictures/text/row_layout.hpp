@@ -4,13 +4,13 @@
 #pragma once
 
 #include <cstddef>
-#include <cstdint>
 #include <optional>
 #include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "detmetrics/geometry/box.hpp"
 #include "io/formats/collector.hpp"
 #include "io/formats/pictures/text/label_rows.hpp"
 
@@ -22,10 +22,8 @@ using Numbers = std::span<const double>;
 Numbers numbers_in(Words row);
 
 struct RowLayout {
-    enum class Four : std::uint8_t { centre, corners, sizes };
-
     std::string format{};
-    Four four = Four::centre;
+    BoxFormat four = BoxFormat::cxcywh;
     bool shares = true;
     bool numbered = true;
     std::size_t keypoint_numbers = 0;  ///< After the box. They are passed over.

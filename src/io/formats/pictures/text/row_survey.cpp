@@ -10,13 +10,13 @@
 namespace detmetrics::io {
 namespace {
 
-using Four = RowLayout::Four;
-
 bool could_be_track(double number) { return number >= 1 && is_whole(number); }
+
+std::string rows_format(BoxFormat four) { return concat("text-", name_in(four)); }
 
 /// A place for the score, and a meaning for the other four numbers.
 struct BoxReading {
-    Four four;
+    BoxFormat four;
     bool score_first;
 
     [[nodiscard]] Numbers box(Numbers row) const {
@@ -26,8 +26,8 @@ struct BoxReading {
     /// Whether a box in shares is the right way round and lies within its image.
     [[nodiscard]] bool fits(Numbers row) const {
         const auto within = [&](double place, double other) {
-            const double low = four == Four::centre ? place - other / 2 : place;
-            const double high = four == Four::corners ? other : low + other;
+            const double low = four == BoxFormat::cxcywh ? place - other / 2 : place;
+            const double high = four == BoxFormat::xyxy ? other : low + other;
             return low >= -0.02 && low <= high && high <= 1.02;
         };
         const Numbers numbers = box(row);
@@ -69,8 +69,8 @@ public:
         const bool yolo = stated.starts_with("yolo");
         layout_.format = yolo ? "yolo" : stated;
         layout_.shares = yolo || 2 * in_pixels_ <= rows_.size();
-        if (stated == "text-xyxy") layout_.four = Four::corners;
-        if (stated == "text-xywh") layout_.four = Four::sizes;
+        if (stated.starts_with("text-"))
+            layout_.four = parse_enum<BoxFormat>("format", stated.substr(5), names_of<BoxFormat>);
         if (!yolo) place_score();
         if (stated.empty() && layout_.shares) question_shares();
         if (stated.empty() && !layout_.shares) question_pixels();
@@ -120,7 +120,7 @@ private:
 
     /// Detectors clip their boxes, so many that hang over the edge speak for another reading.
     bool fits_better(BoxReading rival, Question question) {
-        const BoxReading usual{Four::centre, layout_.extra_first};
+        const BoxReading usual{BoxFormat::cxcywh, layout_.extra_first};
         question.source = source_;
         question.noun = "doubtful row";
         for (const Numbers row : boxes_) {
@@ -139,29 +139,38 @@ private:
             return "pass " + format_option(layout_.extra_first ? "text-cxcywh" : "yolo");
         };
         if (fits_better(
-                {Four::centre, !first},
+                {BoxFormat::cxcywh, !first},
                 {.subject = "the score",
                  .readings = {{}, {first ? "the last number" : "the first after the class"}},
                  .standing = Standing::usual,
                  .least = boxes_.size() <= 2 ? 2U : 3U}))
             layout_.extra_first = !first;
-        const auto refuse_if_better = [&](Four four, const char* meaning, const char* format) {
-            fits_better({four, layout_.extra_first},
-                        {.subject = "its boxes, many of which hang over the edge,",
-                         .readings = {{"centres and sizes", as_given()},
-                                      {meaning, "pass " + format_option(format)}},
-                         .standing = Standing::declared,
-                         .least = four == Four::corners ? 3U : 10U});
-        };
-        refuse_if_better(Four::corners, "corners", "text-xyxy");
-        refuse_if_better(Four::sizes, "left, top, width and height", "text-xywh");
+        // One --box-format may be meant for the other side, so here it needs the rows' support.
+        for (const BoxFormat rival : {BoxFormat::xyxy, BoxFormat::xywh}) {
+            if (options_.box_format.value_or(rival) != rival) continue;
+            const bool corners = rival == BoxFormat::xyxy;
+            if (fits_better({rival, layout_.extra_first},
+                            {.subject = "its boxes, many of which hang over the edge,",
+                             .readings = {{"centres and sizes", as_given()},
+                                          {corners ? "corners" : "left, top, width and height",
+                                           "pass " + format_option(rows_format(rival))}},
+                             .standing = options_.box_format ? Standing::usual : Standing::declared,
+                             .least = options_.box_format ? 1U
+                                      : corners           ? 3U
+                                                          : 10U}))
+                layout_.four = rival;
+        }
         const bool scored = count_boxes([](Numbers row) { return row.size() == 5; }) > 0;
         layout_.extra_first = layout_.extra_first && scored;
-        layout_.format = layout_.extra_first ? "text-cxcywh" : "yolo";
+        const bool yolo = !layout_.extra_first && layout_.four == BoxFormat::cxcywh;
+        layout_.format = yolo ? "yolo" : rows_format(layout_.four);
     }
 
     void question_pixels() {
-        const BoxReading corners{Four::corners, layout_.extra_first};
+        layout_.four = options_.box_format.value_or(BoxFormat::xywh);
+        layout_.format = rows_format(layout_.four);
+        if (options_.box_format) return;
+        const BoxReading corners{BoxFormat::xyxy, layout_.extra_first};
         const std::size_t inverted = count_boxes([&](Numbers row) {
             const Numbers box = corners.box(row);
             return box[2] < box[0] || box[3] < box[1];
@@ -175,10 +184,9 @@ private:
                         "to 1.\nIf they are corners, pass ",
                         format_option("text-xyxy"),
                         "; if left, top, width and height, text-xywh; if a centre and a size, "
-                        "text-cxcywh; if a frame and a track come first, mot");
+                        "text-cxcywh; if a frame and a track come first, mot.\nOr pass "
+                        "--box-format xyxy, xywh or cxcywh");
         }
-        layout_.format = "text-xywh";
-        layout_.four = Four::sizes;
     }
 
     /// Ids are whole numbers, and none is twice in one image.

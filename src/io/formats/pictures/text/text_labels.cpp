@@ -28,6 +28,8 @@ Annotations read_text_labels(const Listing& listing, const ReadOptions& options)
                         });
     Annotations result = std::move(collector).finish(listing.path.string());
     result.format = layout.format;
+    if (options.format.empty()) result.doubts.box_format = layout.four;
+    result.doubts.box_format_stated = layout.format != "yolo" && options.box_format == layout.four;
     result.objects.normalised = layout.shares;
     result.images.pictures = dataset.pictures;
     if (!dataset.listed.empty()) {
