@@ -1,4 +1,4 @@
-"""Workbooks and data frames as CSV text, which is how tables reach the one reader in C++."""
+"""Workbooks, Parquet and data frames as CSV text, in which tables reach the one reader in C++."""
 
 import io
 import os
@@ -20,6 +20,8 @@ def as_table(table: object, role: str) -> tuple[Path, str]:
     """A name for messages, and the table's text unless it is a CSV file of that name."""
     if isinstance(table, str | os.PathLike):
         path = Path(table)
+        if path.suffix.lower() == ".parquet":
+            return path, _parquet_text(path)
         return path, _workbook_text(path) if path.suffix.lower() in (".xlsx", ".xlsm") else ""
     if hasattr(table, "write_csv"):
         return Path(f"the data frame of {role}"), table.write_csv()
@@ -30,6 +32,22 @@ def as_table(table: object, role: str) -> tuple[Path, str]:
 
 def _has_own_index(index: Any) -> bool:
     return any(index.names) or index.dtype.kind != "i"
+
+
+def _parquet_text(path: Path) -> str:
+    try:
+        import polars
+    except ImportError:
+        raise _core.Error(
+            f"{path}: reading Parquet needs Polars. Run pip install 'detmetrics[tables]'"
+        ) from None
+    try:
+        # Given a name, Polars would take it for a pattern or a URL.
+        return polars.read_parquet(path.read_bytes()).write_csv()
+    except OSError as error:
+        raise _core.Error(f"{path}: {error.strerror or error}") from None
+    except polars.exceptions.PolarsError as error:
+        raise _core.Error(f"{path}: this is not a readable Parquet table ({error})") from None
 
 
 def _workbook_text(path: Path) -> str:

@@ -2,6 +2,7 @@
 
 import json
 
+import polars as pl
 import pytest
 
 import detmetrics as dm
@@ -194,6 +195,17 @@ def test_one_recording_in_two_files_is_not_counted_twice(owls, write):
         folder = write(f"out/{name}", FORMS[name].replace("D:\\", "")).parent
     with pytest.raises(dm.Error, match="the recording a is also in"):
         dm.evaluate(owls[0], folder)
+
+
+def test_sounds_in_a_data_frame_or_in_parquet(owls, tmp_path, write):
+    frame = pl.read_csv(owls[1])
+    frame.write_parquet(tmp_path / "heard[1].parquet")
+    for table in (frame, tmp_path / "heard[1].parquet"):
+        assert sounds(dm.evaluate(owls[0], table), "detection") == sounds(
+            dm.evaluate(*owls), "detection"
+        )
+    with pytest.raises(dm.Error, match="not a readable Parquet"):
+        dm.evaluate(owls[0], write("cut.parquet", "PAR1"))
 
 
 def test_a_table_of_times_among_labels_of_pictures_is_not_taken_for_them(write):

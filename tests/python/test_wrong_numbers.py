@@ -78,7 +78,7 @@ def test_recall_is_not_extrapolated(score):
 def test_corners_passed_as_sizes_are_refused_unless_stated(score):
     corners = [(100 + 50 * i, 100, 120 + 50 * i, 120) for i in range(5)]
     scene = dataset(truth((x, y, 20, 20)) for x, y, *_ in corners), list(map(found, corners))
-    with pytest.raises(dm.Error, match="fits 5 of 5 truths.: pass --box-format xyxy"):
+    with pytest.raises(dm.Error, match=r"fits 5 of 5 truths\): pass --box-format xyxy"):
         score(*scene)
     assert score(*scene, box_format="xyxy").overall.tp == 5
     result = score(*scene, box_format="xywh")

@@ -38,7 +38,10 @@ public:
         std::vector<Index> scene_of(images, none);
         for (Index row = 0; row < truths.size(); row += stride) {
             Index& scene = scene_of[truths.image[row]];
-            if (scene == none) scene = size_of(scenes_), scenes_.emplace_back();
+            if (scene == none) {
+                scene = size_of(scenes_);
+                scenes_.emplace_back();
+            }
             if (truths.role[row] == Role::object) scenes_[scene].truths.push_back(row);
         }
         for (const Index image : truths.image) {
@@ -63,31 +66,35 @@ public:
     }
 
     [[nodiscard]] const std::vector<Scene>& scenes() const { return scenes_; }
+    /// Among a handful of cases, a poor model fits a wrong reading now and then, but seldom most.
+    static std::size_t beyond_luck(std::size_t cases) {
+        return std::clamp<std::size_t>((3 * cases + 3) / 4, 2, 6);
+    }
+
     /// How many of the truths could have a detection.
     [[nodiscard]] std::size_t cases() const { return cases_; }
 
-    /// How many have a close one, given the box of each row. None, if a box is inside out.
+    /// Those that have a close one, given the box of each row. None, if a box is inside out.
     template <class TruthBox, class DetectionBox, class Overlap>
-    [[nodiscard]] std::size_t fits(const TruthBox& truth_box, const DetectionBox& detection_box,
-                                   const Overlap& overlap) const {
+    [[nodiscard]] std::vector<Index> found(const TruthBox& truth_box,
+                                           const DetectionBox& detection_box,
+                                           const Overlap& overlap) const {
         const auto inside_out = [](const Box& box) { return box.width < 0 || box.height < 0; };
-        std::size_t count = 0;
+        std::vector<Index> rows;
         std::vector<Box> detected;
         for (const Scene& scene : scenes_) {
             detected.clear();
             for (const Index row : scene.detections) detected.push_back(detection_box(row));
-            if (std::ranges::any_of(detected, inside_out)) return 0;
-            std::size_t found = 0;
+            if (std::ranges::any_of(detected, inside_out)) return {};
             for (const Index row : scene.truths) {
                 const Box truth = truth_box(row);
-                if (inside_out(truth)) return 0;
+                if (inside_out(truth)) return {};
                 if (std::ranges::any_of(
                         detected, [&](const Box& box) { return overlap(box, truth) >= close; }))
-                    ++found;
+                    rows.push_back(row);
             }
-            count += std::min(found, detected.size());
         }
-        return count;
+        return rows;
     }
 
 private:
@@ -126,11 +133,14 @@ inline std::string likely_misreading(const Dataset& data) {
                                         : box;
             };
         };
-        return Reading{
-            .fits = sample.fits(box_in(data.truths), box_in(data.detections),
-                                [](const Box& a, const Box& b) { return similarity(a, b); })};
+        return Reading{.fits =
+                           sample
+                               .found(box_in(data.truths), box_in(data.detections),
+                                      [](const Box& a, const Box& b) { return similarity(a, b); })
+                               .size()};
     };
-    const Question question{.cases = sample.cases(), .least = 2};
+    const Question question{.cases = sample.cases(),
+                            .least = BoxSample::beyond_luck(sample.cases())};
     const Reading declared = fits(nullptr, misreadings[0]);
     if (3 * declared.fits > question.cases) return {};
     for (const Misreading& way : misreadings) {

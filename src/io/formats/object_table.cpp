@@ -49,10 +49,6 @@ CsvColumns find_columns(Table& table, const ReadOptions& options) {
                 columns.coordinates.empty() ? concat(".\n", what_is_read()) : "");
 }
 
-std::string_view without_percent(std::string_view cell) {
-    return cell.ends_with('%') ? trimmed(cell.substr(0, cell.size() - 1)) : cell;
-}
-
 }  // namespace
 
 ObjectTable::ObjectTable(const std::string& path, const ReadOptions& options, Annotations& side)
@@ -125,13 +121,17 @@ double ObjectTable::measure(std::size_t column) const {
 
 std::optional<double> ObjectTable::score() const {
     const std::string_view text = cell(score_column);
-    if (text.empty() || (truth_ && text.find_first_not_of("0123456789.,%") != not_found))
-        return std::nullopt;
+    if (text.empty()) return std::nullopt;
+    if (truth_) {
+        // It is only a sign of swapped files, which a rating from 1 to 5 is not.
+        std::string plain(text.substr(0, text.find('%')));
+        std::ranges::replace(plain, ',', '.');
+        const auto value = to_number(plain);
+        return value > 5 ? *value / 100 : value;
+    }
     if (text.ends_with('%'))
-        return parse_number(without_percent(text), header()[score_column]) / 100;
-    return truth_                             ? to_number(text)
-           : columns.scale[score_column] == 1 ? number(score_column)
-                                              : number(score_column) / 100;
+        return parse_number(trimmed(text.substr(0, text.size() - 1)), header()[score_column]) / 100;
+    return number(score_column) / (1 / columns.scale[score_column]);
 }
 
 }  // namespace detmetrics::io

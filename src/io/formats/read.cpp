@@ -70,8 +70,7 @@ Annotations read(const std::filesystem::path& path, const ReadOptions& options) 
     annotations.source = listing.path.string();
     if (annotations.format.empty()) annotations.format = format.name;
     annotations.objects.shape = options.shape;
-    if (annotations.format == "yolo" && options.format.empty())
-        annotations.doubts.box_format = BoxFormat::cxcywh;
+
     name_classes(annotations, options.classes);
     return annotations;
 }

@@ -5,7 +5,7 @@
 #include <string_view>
 
 #include "io/formats/collector.hpp"
-#include "io/join/join.hpp"
+#include "io/join/overlay.hpp"
 #include "io/parse/names.hpp"
 
 namespace detmetrics::io {
@@ -199,7 +199,7 @@ void check_shared(Join& join, const std::vector<std::string>& truths,
                     "--class-agnostic",
                     headers);
     }
-    for (const auto& [truth, label] : label_pairs(join)) {
+    for (const auto& [truth, label] : Overlay(join).label_pairs()) {
         if (lacking.find(detected[label]) != none && offered.find(truths[truth]) == none &&
             !join.options.map.contains(detected[label]))
             require_no_misspelling(join, truths[truth], detected[label]);
@@ -251,7 +251,7 @@ ClassJoin join_classes(Join& join) {
     if (numbering_is_open(join) && detections.objects.size() > 0 &&
         truth.classes.size() + names.size() > 2)
         names = check_numbering(
-            join, label_pairs(join), std::move(names),
+            join, Overlay(join).label_pairs(), std::move(names),
             [&](const auto& a, const auto& b) { return final_name(a) == final_name(b); });
     if (!class_agnostic) {
         std::vector<std::string> truths;

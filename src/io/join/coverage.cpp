@@ -7,6 +7,7 @@
 #include "io/join/image_finder.hpp"
 #include "io/join/join.hpp"
 #include "io/metadata/image_facts.hpp"
+#include "io/parse/folder.hpp"
 #include "io/parse/names.hpp"
 
 namespace detmetrics::io {
@@ -17,11 +18,10 @@ namespace {
 std::vector<bool> in_untouched_splits(const Images& images, const std::vector<bool>& run) {
     std::set<std::string_view> touched;
     for (Index image = 0; image < images.size(); ++image) {
-        if (run[image]) touched.insert(split_of(images.name(image)));
+        if (run[image] && touched.insert(split_of(images.name(image))).first->empty()) return {};
     }
     std::vector<bool> untouched(images.size());
-    for (Index image = 0; image < images.size() && !touched.empty() && !touched.contains("");
-         ++image) {
+    for (Index image = 0; image < images.size() && !touched.empty(); ++image) {
         const std::string_view split = split_of(images.name(image));
         untouched[image] = !split.empty() && !touched.contains(split);
     }

@@ -6,7 +6,7 @@
 #include <utility>
 
 #include "io/join/image_finder.hpp"
-#include "io/join/join.hpp"
+#include "io/join/overlay.hpp"
 #include "io/parse/folder.hpp"
 #include "io/parse/names.hpp"
 
@@ -128,15 +128,14 @@ private:
 
         Question question{.source = join_.detections.source,
                           .subject = "the numbers of the images",
-                          .noun = "truth",
+
                           .standing = Standing::usual};
-        for (const Attempt* way : {&first, &second}) {
-            const auto [fits, cases] = agreement(join_, way->placement);
-            question.cases = std::max(question.cases, cases);
-            question.readings.push_back(
-                {way->by == "id" ? "ids" : "file names",
-                 way->by == "id" ? "pass --join-by id" : "pass --join-by name", fits});
-        }
+        for (const Attempt* way : {&first, &second})
+            question.readings.push_back(way->by == "id"
+                                            ? Reading{"ids", "pass --join-by id"}
+                                            : Reading{"file names", "pass --join-by name"});
+        const Overlay other(join_, &second.placement);
+        other.count(question, {Overlay(join_, &first.placement).found(), other.found()});
         return decide(question, join_.notes) == 0 ? first : second;
     }
 

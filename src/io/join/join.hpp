@@ -31,6 +31,9 @@ struct Join {
 /// frequency.
 void settle_columns(Join& join);
 
+/// The first step of that: of several class columns, takes those whose values the two sides share.
+void settle_class_columns(Join& join);
+
 /// For each image of the detections, the truth's; `none` if it has none, or is to be left out.
 using Placement = std::vector<Index>;
 
@@ -46,21 +49,20 @@ std::vector<bool> settle_not_run(Join& join, const Placement& placement);
 /// Settles what the labels without a box mean.
 void settle_boxless(Join& join);
 
-/// The evidence for one way to place the images: how many cases it fits, and of how many.
-std::pair<std::size_t, std::size_t> agreement(const Join& join, const Placement& placement);
-
 /// For each of the truth's images, the size at which the detections saw it, if that is another.
 using OtherSizes = std::vector<std::pair<Index, ImageSize>>;
 
 /// Settles what the numbers of boxes mean. The detections are on the truth's images by now.
 void settle_boxes(Join& join, const OtherSizes& sizes);
 
+/// The first step of that.
+void settle_units(Join& join, const OtherSizes& sizes);
+
 /// Gives the boxes of `side` the meaning `format`, whatever its reader took them for.
 void restate_boxes(Annotations& side, BoxFormat format);
 
 /// The labels of a sample of truths, each with that of the detection that lies on it.
 using LabelPairs = std::vector<std::pair<Index, Index>>;
-LabelPairs label_pairs(const Join& join);
 
 struct ClassJoin {
     Dictionary classes;

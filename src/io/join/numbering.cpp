@@ -4,7 +4,7 @@
 #include <map>
 #include <set>
 
-#include "io/join/join.hpp"
+#include "io/join/overlay.hpp"
 #include "io/metadata/class_names.hpp"
 
 namespace detmetrics::io {
@@ -162,7 +162,8 @@ std::vector<std::string> check_numbering(Join& join, const LabelPairs& pairs,
                                     {meaning, evidence.remedy(others, false),
                                      evidence.fit(others).pairs}},
                        .standing = standing,
-                       .least = std::max(least, pairs.size() / 2)},
+                       .least = std::max(
+                           {least, BoxSample::beyond_luck(pairs.size()), pairs.size() / 2})},
                       join.notes) == 1;
     };
     if (detections.classes.numbered && !detections.doubts.names_its_classes) {
@@ -171,14 +172,18 @@ std::vector<std::string> check_numbering(Join& join, const LabelPairs& pairs,
             !detections.images.own_ids || detections.classes.find("0") != none;
         for (const Numbering* numbering : {&as_written, &from_one, &from_zero, &coco_ids}) {
             std::vector<std::string> others = names_under(join, naming, *numbering);
-            if (others.empty()) continue;
+            if (others.empty() || 2 * evidence.fit(others).pairs < pairs.size()) continue;
             // A poor model may call everything by one wrong class, which a shift would explain too.
             const bool several = evidence.fit(others).labels.size() > 1;
             const bool fills_gap =
                 !evidence.all_have_truths(names) && evidence.all_have_truths(others);
             if (!several && !(fills_gap && numbering == &from_zero && counts_from_zero)) continue;
+            // And a list that starts at 1 is not what counting from 1 is out of step with.
+            const bool usual_slip =
+                numbering == &from_zero ? counts_from_zero : naming.find("0") != none;
             const bool ultralytics = detections.format == "ultralytics";
-            if (ask(concat(numbering->meaning), others, fills_gap || ultralytics ? 2 : 6,
+            if (ask(concat(numbering->meaning), others,
+                    (fills_gap && usual_slip) || ultralytics ? 2 : 8,
                     ultralytics ? Standing::usual : Standing::declared))
                 return others;
         }

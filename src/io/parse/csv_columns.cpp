@@ -272,6 +272,7 @@ std::string_view table_format(std::string_view text, const ReadOptions& options)
     for (int lines = 0; lines < 20 && !text.empty(); ++lines) {
         std::string line(text.substr(0, text.find_first_of("\r\n")));
         text = trimmed(text.substr(line.size()));
+        if (line.empty() || is_digit(line.front())) continue;
         std::erase(line, '"');
         for (const char separator : {'\t', ',', ';', '|'}) {
             if (line.find(separator) == not_found) continue;

@@ -35,9 +35,10 @@ public:
             if (key == "difficult") extra.role = Role::difficult;
             if (is_among(key, {"iscrowd", "isgroupof"})) extra.role = Role::crowd;
             if (key == "ignore") extra.role = Role::ignore;
-            extra.of_image = truth_ && extra.role == Role::object &&
-                             !is_among(key, {"truncated", "occluded", "pose", "isoccluded", "id",
-                                             "istruncated", "isdepiction", "isinside", "area"});
+            extra.of_image =
+                truth_ && extra.role == Role::object &&
+                !is_among(key, {"truncated", "occluded", "pose", "isoccluded", "id", "istruncated",
+                                "isdepiction", "isinside", "area", "count"});
         }
     }
 
@@ -92,7 +93,10 @@ private:
             sizes.set(side.objects.image[row], size);
             distinct.emplace(box.width, box.height);
         }
-        if (distinct.size() == side.objects.size()) return;
+        const std::vector<Box>& boxes = side.objects.box;
+        if (distinct.size() == boxes.size() ||
+            std::ranges::count(boxes, boxes[0]) == std::ssize(boxes))
+            return;
         decide({.source = table_.source(),
                 .subject = concat("'", header(2), "' and '", header(3),
                                   "', which are the same throughout an image,"),
