@@ -23,6 +23,10 @@ class Job(NamedTuple):
     cap: int
     """With any but COCO's 100, only AP50 and AP75 are compared."""
 
+    @property
+    def caps(self) -> tuple[int, ...]:
+        return (20,) if self.kind == "keypoints" else (1, 10, self.cap)
+
 
 Score = Callable[[Job], Sequence[float | None]]
 
@@ -35,7 +39,7 @@ def detmetrics() -> Score:
             job.truth,
             job.detections,
             protocol="coco" if job.cap == 100 else "default",
-            shape="mask" if job.kind == "segm" else None,
+            shape={"segm": "mask", "keypoints": "keypoints"}.get(job.kind),
             threads=job.threads,
         )
         return result.coco or [result.overall.ap, result.overall.ap50, result.overall.ap75]
@@ -44,11 +48,11 @@ def detmetrics() -> Score:
 
 
 def vernier() -> Score:
-    from vernier.instance import Bbox, Evaluator, Segm
+    from vernier.instance import Bbox, Evaluator, Keypoints, Segm
 
     def score(job: Job) -> Sequence[float]:
-        iou = Segm() if job.kind == "segm" else Bbox()
-        evaluator = Evaluator(iou=iou, parity_mode="strict", max_dets=(1, 10, job.cap))
+        iou = {"bbox": Bbox, "segm": Segm, "keypoints": Keypoints}[job.kind]()
+        evaluator = Evaluator(iou=iou, parity_mode="strict", max_dets=job.caps)
         files = Path(job.truth).read_bytes(), Path(job.detections).read_bytes()
         return evaluator.evaluate(*files, num_threads=job.threads).stats
 
@@ -62,7 +66,7 @@ def like_pycocotools(dataset_module: str, evaluator_module: str, evaluator_name:
     def score(job: Job) -> Sequence[float]:
         dataset = dataset_class(job.truth)
         evaluator = evaluator_class(dataset, dataset.loadRes(job.detections), job.kind)
-        evaluator.params.maxDets = [1, 10, job.cap]
+        evaluator.params.maxDets = list(job.caps)
         if hasattr(evaluator, "run"):
             evaluator.run()
         else:

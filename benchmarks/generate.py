@@ -8,6 +8,7 @@ import numpy as np
 from pycocotools import mask
 
 CACHE = Path(__file__).parents[1] / "build" / "benchmark-data"
+_STANCE = np.random.default_rng(0).random((17, 2))
 
 
 @dataclass(frozen=True)
@@ -23,15 +24,21 @@ class Workload:
     polygons: bool = False
     masks: bool = False
     """The detections have run-length masks, as Mask R-CNN's do."""
+    keypoints: bool = False
+    """Both sides have COCO's 17, and the detections have no boxes."""
     cap: int = 100
     """Of the detections that the peers are asked to score in an image."""
     seed: int = 0
 
+    @property
+    def kind(self) -> str:
+        """pycocotools' `iouType`."""
+        return "keypoints" if self.keypoints else "segm" if self.masks else "bbox"
+
     def files(self) -> tuple[Path, Path]:
         """The paths of the truth and the detections, which are written on first use."""
         name = f"{self.images}-{self.truths}-{self.detections}-{self.classes}-{self.seed}"
-        kind = "masks" if self.masks else "detections"
-        paths = CACHE / f"truth-{name}.json", CACHE / f"{kind}-{name}.json"
+        paths = CACHE / f"truth-{name}.json", CACHE / f"{self.kind}-{name}.json"
         if not paths[1].exists():
             CACHE.mkdir(parents=True, exist_ok=True)
             for path, document in zip(paths, _documents(self), strict=True):
@@ -42,6 +49,7 @@ class Workload:
 WORKLOADS = {
     "coco": Workload(5_000, 37_000, 500_000, 80, polygons=True),
     "masks": Workload(5_000, 37_000, 500_000, 80, polygons=True, masks=True),
+    "keypoints": Workload(5_000, 11_000, 99_000, 1, median_side=90, polygons=True, keypoints=True),
     "small": Workload(100, 740, 10_000, 80, polygons=True),
     "objects365": Workload(80_000, 1_200_000, 1_200_000, 365),
     "flocks": Workload(
@@ -63,6 +71,15 @@ def _polygon(rng: np.random.Generator, box: list[float]) -> list[list[float]]:
     angles = np.sort(rng.random(rng.integers(6, 44))) * 2 * np.pi
     ring = (np.stack([np.cos(angles), np.sin(angles)], axis=1) + 1) / 2
     return [(ring * box[2:] + box[:2]).round(2).ravel().tolist()]
+
+
+def _pose(rng: np.random.Generator, box: list[float], *, is_truth: bool) -> list[float]:
+    """Everyone stands alike, so that close boxes have close points."""
+    places = (_STANCE + rng.normal(0, 0.03, _STANCE.shape)) * box[2:] + box[:2]
+    if not is_truth:
+        return np.column_stack([places, rng.random(17)]).astype(np.float32).ravel().tolist()
+    seen = rng.random((17, 1)) < rng.choice([0, 0.5, 0.9], p=[0.4, 0.2, 0.4])
+    return (np.column_stack([places, np.full(17, 2)]) * seen).astype(int).ravel().tolist()
 
 
 def _detections(
@@ -123,6 +140,9 @@ def _documents(work: Workload) -> tuple[dict[str, object], list[dict[str, object
             zip(ids[on].tolist(), boxes.round(2).tolist(), labels.tolist(), strict=True)
         )
     ]
+    for record in annotations if work.keypoints else ():
+        record["keypoints"] = _pose(rng, record["bbox"], is_truth=True)
+        record["num_keypoints"] = record["keypoints"][2::3].count(2)
     width, height = work.frame
     images = [
         {
@@ -145,4 +165,6 @@ def _documents(work: Workload) -> tuple[dict[str, object], list[dict[str, object
     for detection in detections if work.masks else ():
         code = mask.frPyObjects(_polygon(rng, detection["bbox"]), height, width)[0]
         detection["segmentation"] = code | {"counts": code["counts"].decode()}
+    for detection in detections if work.keypoints else ():
+        detection["keypoints"] = _pose(rng, detection.pop("bbox"), is_truth=False)
     return truth, detections

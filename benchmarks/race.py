@@ -72,7 +72,7 @@ def main() -> None:
     print("| Evaluator | Threads | Paths to figures | Against ours | Whole process | Peak memory |")
     print("|---|--:|--:|--:|--:|--:|")
     for threads in arguments.threads:
-        job = Job(truth, detections, threads, "segm" if work.masks else "bbox", work.cap)
+        job = Job(truth, detections, threads, work.kind, work.cap)
         race(["detmetrics", *arguments.peers], job, arguments.repeats)
 
 

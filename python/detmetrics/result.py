@@ -140,14 +140,18 @@ class Result:
     def to_flat(self) -> dict[str, float]:
         """For experiment trackers: "f1", "class/corvid/f1", "size/small/f1" and so on.
 
-        Undefined figures are left out.
+        Under the coco protocol, its figures are "coco/ap", "coco/ap_small" and so on. Undefined
+        figures are left out.
         """
-        flat: dict[str, float] = {}
+        return {name: value for name, value in self._flat().items() if value is not None}
+
+    def _flat(self) -> dict[str, float | None]:
+        flat: dict[str, float | None] = {}
         for by, stratum, name, metrics in self._rows():
             prefix = (f"{by}/{stratum}/" if by else "") + (f"class/{name}/" if name else "")
-            figures = metrics.to_dict().items()
-            flat |= {prefix + key: value for key, value in figures if value is not None}
-        return flat
+            flat |= {prefix + key: value for key, value in metrics.to_dict().items()}
+        named = _core.coco.named_figures(self._native).items()
+        return flat | {"coco/" + name.lower().replace(" ", "_"): value for name, value in named}
 
     def to_json(self) -> str:
         return self._native.to_json()

@@ -1,5 +1,6 @@
 """`Evaluator` as a torchmetrics metric, for training loops on one device or many."""
 
+import math
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -17,6 +18,7 @@ class DetectionMetrics(Metric):  # type: ignore[misc]
     """Takes the arguments of `Evaluator`, and `metric_options` for torchmetrics itself.
 
     `compute()` gives `Result.to_flat()` as tensors, for a logger, and `result()` the whole Result.
+    An undefined figure is NaN, so that the keys do not depend on what the model found.
     Across processes every target needs an `image_id`: a sampler pads its last batches with
     repeated images, and each of those counts once.
     """
@@ -24,6 +26,8 @@ class DetectionMetrics(Metric):  # type: ignore[misc]
     is_differentiable = False
     higher_is_better = True
     full_state_update = False
+    _keys: tuple[str, ...] = ()
+    """Those given so far. A class or a stratum that a later epoch lacks keeps them."""
 
     def __init__(
         self, *arguments: Any, metric_options: Mapping[str, Any] | None = None, **options: Any
@@ -65,5 +69,18 @@ class DetectionMetrics(Metric):  # type: ignore[misc]
             return self._scored()
 
     def compute(self) -> dict[str, torch.Tensor]:
-        figures = self._scored().to_flat()
-        return {name: torch.tensor(value, dtype=torch.float64) for name, value in figures.items()}
+        result = self._scored()
+        # Without a list of classes, one that has no truths comes and goes with the predictions.
+        passing = tuple(
+            f"class/{name}"
+            for name, metrics in result.classes.items()
+            if metrics.truths == 0 and not self._evaluator._classes
+        )
+        figures = {
+            name: value
+            for name, value in result._flat().items()
+            if not name.rpartition("/")[0].endswith(passing)
+        }
+        self._keys = tuple(dict.fromkeys([*self._keys, *figures]))
+        values = (math.nan if (value := figures.get(key)) is None else value for key in self._keys)
+        return dict(zip(self._keys, torch.tensor(list(values), dtype=torch.float64), strict=True))

@@ -14,7 +14,7 @@ from torch.utils.data import DistributedSampler
 
 import detmetrics as dm
 from detmetrics.torchmetrics import DetectionMetrics
-from outlines import mask_scene
+from outlines import keypoint_scene, mask_scene
 from scenes import as_batches, random_scene
 
 SETTINGS = {"classes": {1: "corvid", 2: "pigeon", 3: "gull"}, "box_format": "xywh", "by": "size"}
@@ -37,10 +37,30 @@ def test_the_metric_follows_torchmetrics_life_cycle():
     assert metric(predictions[:4], targets[:4])["images"] == 4
     metric = pickle.loads(pickle.dumps(metric.clone()))
     metric.update(predictions[4:], targets[4:])
-    assert {name: value.item() for name, value in metric.compute().items()} == alone().to_flat()
+    defined = {name: value.item() for name, value in metric.compute().items() if not value.isnan()}
+    assert defined == alone().to_flat()
     metric.reset()
     metric.update(predictions[:1], targets[:1])
     assert metric.result().overall.images == 1
+
+
+@pytest.mark.parametrize("settings", [SETTINGS, {"box_format": "xywh", "protocol": "coco"}])
+def test_every_epoch_has_the_same_keys(settings):
+    predictions, targets = batches()
+    nothing = [{"boxes": np.empty((0, 4)), "labels": [], "scores": []} for _ in targets]
+    stray = [
+        each | {"labels": np.full(len(each["labels"]), 3 if "by" in settings else 9)}
+        for each in predictions
+    ]
+    keys = []
+    for found in (nothing, predictions, stray):
+        metric = DetectionMetrics(**settings)
+        metric.update(found, targets)
+        keys.append(list(metric.compute()))
+    assert keys[0] == keys[1] == keys[2]
+    metric.reset()
+    metric.update(predictions[:1], targets[:1])
+    assert list(metric.compute()) == keys[0]
 
 
 def validate(rank, folder):
@@ -121,3 +141,51 @@ def test_torchvision_and_torchmetrics_run_unchanged_on_the_drop_in(write, tmp_pa
     assert (ours[0], theirs[0]) == ("detmetrics.coco.dataset", "pycocotools.coco")
     assert 0.1 < theirs[2]["segm_map"] < 0.99
     assert ours[1:] == theirs[1:]
+
+
+FASTER_CLIENTS = """
+import json, sys, types
+if sys.argv[1] == "ours":
+    import detmetrics.coco
+    detmetrics.coco.install()
+import faster_coco_eval
+from rfdetr.evaluation.coco_eval import CocoEvaluator
+from ultralytics.models.yolo.detect import val
+
+val.check_requirements = lambda *_: True
+figures = []
+for kind, lvis in [("bbox", False), ("segm", False), ("keypoints", False), ("bbox", True)]:
+    name = "poses" if kind == "keypoints" else "masks"
+    results = json.load(open(f"{name}-found.json"))
+    validator = types.SimpleNamespace(
+        args=types.SimpleNamespace(save_json=True), jdict=results, gdict=True, training=False,
+        is_coco=not lvis, is_lvis=lvis,
+    )
+    paths = f"{name}-found.json", f"{name}.json"
+    figures.append(val.DetectionValidator.coco_evaluate(validator, {}, *paths, kind))
+    evaluator = CocoEvaluator(faster_coco_eval.COCO(paths[1]), [kind], max_dets=300)
+    evaluator.img_ids, evaluator.coco_results[kind] = evaluator.coco_gt.getImgIds(), results
+    evaluator.synchronize_between_processes()
+    evaluator.accumulate()
+    figures.append(dict(enumerate(evaluator.coco_eval[kind].stats.tolist())))
+print(json.dumps([faster_coco_eval.COCO.__module__, figures]))
+"""
+
+
+def test_ultralytics_and_rf_detr_run_unchanged_on_the_drop_in(write, tmp_path):
+    for name, (labels, detections) in {"masks": mask_scene(0), "poses": keypoint_scene(0)}.items():
+        for category in labels["categories"]:
+            category["frequency"] = "rcf"[category["id"] % 3]
+        for image in labels["images"]:
+            image["neg_category_ids"] = [1] * (image["id"] % 2)
+            image["not_exhaustive_category_ids"] = [2] * (image["id"] % 3 == 0)
+        write(f"{name}.json", labels)
+        write(f"{name}-found.json", detections)
+    ours, theirs = (
+        json.loads(subprocess.check_output(command, cwd=tmp_path).splitlines()[-1])
+        for command in ([sys.executable, "-c", FASTER_CLIENTS, side] for side in ("ours", "theirs"))
+    )
+    assert (ours[0], theirs[0]) == ("detmetrics.coco.faster", "faster_coco_eval.core.coco")
+    for own, other in zip(ours[1], theirs[1], strict=True):
+        assert len(other) >= 5
+        assert own == pytest.approx(other, abs=1e-12)

@@ -56,4 +56,14 @@ void parallel_for(std::size_t count, unsigned threads, const Task& task) {
     if (failure) std::rethrow_exception(failure);
 }
 
+/// The same for rows that are each too little work to be a task.
+template <class Visit>
+void parallel_rows(Index rows, unsigned threads, const Visit& visit) {
+    constexpr std::size_t chunk = 256;
+    parallel_for((rows + chunk - 1) / chunk, threads, [&](std::size_t number) {
+        const std::size_t end = std::min<std::size_t>(rows, (number + 1) * chunk);
+        for (std::size_t row = number * chunk; row < end; ++row) visit(static_cast<Index>(row));
+    });
+}
+
 }  // namespace detmetrics::detail

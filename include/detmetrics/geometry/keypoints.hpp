@@ -55,15 +55,17 @@ struct Keypoints {
                         sigmas.size(), " points. Give --sigmas a value for each point");
         }
         Keypoints shape;
-        std::array<Ring, 1> labelled;
+        shape.points.reserve(sigmas.size());
+        detail::CornerBounds labelled;
         for (std::size_t i = 0; i < sigmas.size(); ++i) {
             const Keypoint& point = shape.points.emplace_back(Keypoint{
                 {values[3 * i], values[3 * i + 1]}, !truth || values[3 * i + 2] > 0, sigmas[i]});
             if (!point.labelled) continue;
-            detail::validate(bounds(point.place));
-            labelled[0].push_back(point.place);
+            if (!(std::abs(point.place.x) + std::abs(point.place.y) <= detail::largest_coordinate))
+                detail::validate(bounds(point.place));
+            labelled.add(point.place);
         }
-        shape.box = box.value_or(detail::bounds_of(labelled));
+        shape.box = box.value_or(labelled.box());
         detail::validate(shape.box);
         shape.area = area >= 0 ? area : shape.box.width * shape.box.height;
         return shape;
@@ -81,22 +83,27 @@ struct Keypoints {
 inline double area(const Keypoints& shape) { return shape.area; }
 
 inline Box bounds(const Keypoints& shape) {
-    std::array<Ring, 2> corners{detail::ring_of(shape.box), {}};
+    detail::CornerBounds around;
+    around.add({shape.box.x, shape.box.y});
+    around.add({shape.box.right(), shape.box.bottom()});
     for (const Keypoint& point : shape.points) {
-        if (point.labelled) corners[1].push_back(point.place);
+        if (point.labelled) around.add(point.place);
     }
-    return detail::bounds_of(corners);
+    return around.box();
 }
 
-/// For a blank truth, COCO measures from a box three times as wide and high as its own.
-inline double similarity(const Keypoints& detection, const Keypoints& truth) {
+namespace detail {
+
+/// Calls `visit(x)` for each term exp(-x) of OKS. For a blank truth, COCO measures from a box three
+/// times as wide and high as its own.
+template <class Visit>
+void for_each_exponent(const Keypoints& detection, const Keypoints& truth, const Visit& visit) {
     if (detection.points.size() != truth.points.size()) {
-        throw Error("a detection has ", detail::counted(detection.points.size(), "keypoint"),
+        throw Error("a detection has ", counted(detection.points.size(), "keypoint"),
                     " but a truth has ", truth.points.size());
     }
     const Box& box = truth.box;
     const bool blank = truth.blank();
-    detail::Mean mean;
     for (std::size_t i = 0; i < truth.points.size(); ++i) {
         const Keypoint& point = truth.points[i];
         if (!blank && !point.labelled) continue;
@@ -105,9 +112,27 @@ inline double similarity(const Keypoints& detection, const Keypoints& truth) {
             blank ? Point{std::clamp(found.x, box.x - box.width, box.x + 2 * box.width),
                           std::clamp(found.y, box.y - box.height, box.y + 2 * box.height)}
                   : point.place;
-        mean.add(std::exp(-detail::squared_distance(found, wanted) / truth.spread(point)));
+        visit(squared_distance(found, wanted) / truth.spread(point));
     }
+}
+
+}  // namespace detail
+
+inline double similarity(const Keypoints& detection, const Keypoints& truth) {
+    detail::Mean mean;
+    detail::for_each_exponent(detection, truth, [&](double x) { mean.add(std::exp(-x)); });
     return mean.value().value_or(0);
+}
+
+/// The start of the series for exp(x) is less than it, and far quicker.
+inline double similarity_ceiling(const Keypoints& detection, const Keypoints& truth) {
+    double sum = 0;
+    double terms = 0;
+    detail::for_each_exponent(detection, truth, [&](double x) {
+        sum += 1 / (1 + x * (1 + x / 2));
+        ++terms;
+    });
+    return terms > 0 ? sum / terms : 0;
 }
 
 inline double share_inside(const Keypoints& detection, const Keypoints& region) {

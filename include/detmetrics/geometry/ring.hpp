@@ -46,17 +46,29 @@ inline Ring turned(Ring ring, double degrees, Point pivot) {
     return ring;
 }
 
-/// An empty box if there are no corners.
-inline Box bounds_of(std::span<const Ring> rings) {
-    Point low{HUGE_VAL, HUGE_VAL};
-    Point high{-HUGE_VAL, -HUGE_VAL};
-    for (const Ring& ring : rings) {
-        for (const Point& corner : ring) {
-            low = {std::min(low.x, corner.x), std::min(low.y, corner.y)};
-            high = {std::max(high.x, corner.x), std::max(high.y, corner.y)};
-        }
+/// The bounds of corners that come one at a time.
+class CornerBounds {
+public:
+    void add(Point corner) {
+        low_ = {std::min(low_.x, corner.x), std::min(low_.y, corner.y)};
+        high_ = {std::max(high_.x, corner.x), std::max(high_.y, corner.y)};
     }
-    return low.x > high.x ? Box{} : Box::from_corners(low.x, low.y, high.x, high.y);
+    /// An empty box if there were none.
+    [[nodiscard]] Box box() const {
+        return low_.x > high_.x ? Box{} : Box::from_corners(low_.x, low_.y, high_.x, high_.y);
+    }
+
+private:
+    Point low_{HUGE_VAL, HUGE_VAL};
+    Point high_{-HUGE_VAL, -HUGE_VAL};
+};
+
+inline Box bounds_of(std::span<const Ring> rings) {
+    CornerBounds around;
+    for (const Ring& ring : rings) {
+        for (const Point& corner : ring) around.add(corner);
+    }
+    return around.box();
 }
 
 }  // namespace detail

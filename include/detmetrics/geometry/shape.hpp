@@ -8,6 +8,7 @@
 //   share_inside(detection, region)  in [0, 1]: how much of it a crowd or ignore region covers
 //   margin(truth, least)             how far from its bounds a detection's can lie and reach
 //                                    `least`. Without it, bounds must touch.
+//   similarity_ceiling(detection, truth)  optional: no less than the similarity, and quicker
 // S::measure may name the similarity. tests/cpp/shape_laws.hpp checks these laws.
 #pragma once
 
@@ -76,6 +77,9 @@ public:
                 std::min({area(shape_), area(other), intersection(bounds(shape_), bounds(other))});
             if (most * (1 + 1e-9) < least * (area(shape_) + area(other) - most)) return 0;
         }
+        if constexpr (requires { similarity_ceiling(shape_, other); }) {
+            if (similarity_ceiling(shape_, other) * (1 + 1e-9) < least) return 0;
+        }
         return similarity(shape_, other);
     }
 
@@ -108,19 +112,19 @@ const S* shape_in(const Outline* outline) {
 /// Appends a shape to a table and returns its row. A box or a point is its own bounds, so only
 /// other shapes store an outline.
 template <Shape S>
-Index add_shape(Objects& objects, Index image, Index label, const S& shape,
+Index add_shape(Objects& objects, Index image, Index label, S shape,
                 std::optional<double> score = std::nullopt) {
     if constexpr (std::same_as<S, Presence>) return objects.add_present(image, label, score);
     constexpr bool point = std::same_as<S, Point>;
     if (objects.size() > 0 && objects.points != point) throw Error("boxes and points are mixed");
     const Index row = objects.add(image, label, bounds(shape), score);
     objects.points = point;
-    if constexpr (Overlapping<S> && !std::same_as<S, Box>) {
-        objects.stated_area.set(row, area(shape));
-        objects.outline.set(row, outline_of(shape));
-    }
     if constexpr (requires { shape.blank(); }) {
         if (shape.blank()) objects.role.set(row, Role::blank);
+    }
+    if constexpr (Overlapping<S> && !std::same_as<S, Box>) {
+        objects.stated_area.set(row, area(shape));
+        objects.outline.set(row, outline_of(std::move(shape)));
     }
     return row;
 }

@@ -4,12 +4,9 @@ only evaluates never makes a dict for each box."""
 import copy
 import json
 import os
-import re
 from collections import defaultdict
-from collections.abc import Iterable, Sized
+from collections.abc import Iterable, Mapping, Sized
 from functools import cached_property
-from itertools import chain
-from operator import itemgetter
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -22,8 +19,9 @@ from detmetrics.options import StrPath
 
 Record: TypeAlias = dict[str, Any]
 
-_INDEXES = ("anns", "cats", "imgs", "imgToAnns", "catToImgs")
-_SCORED_FIELDS = ("image_id", "category_id", "bbox", "area", "iscrowd", "score")
+maskUtils = mask  # noqa: N816
+
+_LOADED = ("dataset", "anns", "cats", "imgs", "imgToAnns", "catToImgs")
 
 
 def _listed(values: Any) -> list[Any]:
@@ -31,57 +29,12 @@ def _listed(values: Any) -> list[Any]:
     return list(values) if many and not isinstance(values, str) else [values]
 
 
-def _plain(value: Any) -> Any:
-    """What JSON lacks: NumPy's types, tensors, and run-length codes as bytes."""
-    return value.decode() if isinstance(value, bytes) else value.tolist()
-
-
-def as_json(
-    name: str, images: Iterable[Record], records: Iterable[Record], shape: str
-) -> tuple[str, bytes]:
-    """A name for messages, and the fields that scoring `shape` needs."""
-    fields = (*_SCORED_FIELDS, {"mask": "segmentation"}.get(shape, shape))
-    document: Record = {
-        "annotations": [{key: each[key] for key in fields if key in each} for each in records]
-    }
-    sizes = [{key: each.get(key) for key in ("id", "width", "height")} for each in images]
-    if sizes:
-        document["images"] = sizes
-    return name, json.dumps(document, default=_plain).encode()
-
-
-def _box_rows(results: list[Record]) -> NDArray[np.float64] | None:
-    """Ten times as quick as the way through JSON, which takes whatever this does not."""
-    try:
-        images, boxes, scores, labels = (
-            list(map(itemgetter(key), results))
-            for key in ("image_id", "bbox", "score", "category_id")
-        )
-        ids = np.array([images, labels])
-        if ids.dtype.kind != "i" or ids.max() > 2**53 or set(map(len, boxes)) != {4}:
-            return None
-        corners = np.fromiter(chain.from_iterable(boxes), np.float64, 4 * len(boxes))
-        return np.column_stack([ids[0], corners.reshape(-1, 4), np.array(scores, float), ids[1]])
-    except (KeyError, TypeError, ValueError):
-        return None
-
-
-def _complete(results: list[Record]) -> None:
-    """Gives results the fields that pycocotools does."""
-    for number, result in enumerate(results, 1):
-        if len(result.get("bbox", ())) > 0:
-            x, y, width, height = result["bbox"]
-            corners = [x, y, x, y + height, x + width, y + height, x + width, y]
-            result.setdefault("segmentation", [corners])
-            result["area"] = width * height
-        elif "segmentation" in result:
-            result["area"] = mask.area(result["segmentation"])
-            result["bbox"] = mask.toBbox(result["segmentation"])
-        elif "keypoints" in result:
-            xs, ys = result["keypoints"][0::3], result["keypoints"][1::3]
-            result["bbox"] = [min(xs), min(ys), max(xs) - min(xs), max(ys) - min(ys)]
-            result["area"] = result["bbox"][2] * result["bbox"][3]
-        result["id"], result["iscrowd"] = number, 0
+def replaced(instance: object, originals: Mapping[str, Any], *names: str) -> bool:
+    """Whether a subclass or an assignment has taken the place of one of these methods."""
+    return any(
+        getattr(getattr(instance, name, None), "__func__", None) is not originals[name]
+        for name in names
+    )
 
 
 class COCO:
@@ -92,71 +45,67 @@ class COCO:
     imgToAnns: dict[Any, list[Record]]
     catToImgs: dict[Any, list[Any]]
 
+    # What is yet to be loaded, and for results their truth.
+    _file: tuple[str, bytes] | None = None
+    _results: list[Record] | NDArray[Any] | None = None
+    _truth: "COCO | None" = None
+
     def __init__(self, annotation_file: StrPath | None = None) -> None:
-        self._file: tuple[str, bytes] | None = None
-        self._truth: COCO | None = None
-        self._results: list[Record] | NDArray[Any] | None = None
-        if annotation_file is not None:
-            self._file = os.fspath(annotation_file), Path(annotation_file).read_bytes()
+        if annotation_file is None:
+            return
+        self._file = os.fspath(annotation_file), Path(annotation_file).read_bytes()
+        if replaced(self, METHODS, "createIndex"):
+            self._load()
+            self.createIndex()
 
     def __getattr__(self, name: str) -> Any:
-        if name == "dataset":
-            content = self._results if self._file is None else json.loads(self._file[1])
-            self.dataset = {} if content is None else self._parsed(content)
-            self._file = self._results = None
-        elif name in _INDEXES:
-            self.createIndex()
-        else:
-            raise AttributeError(f"'COCO' object has no attribute {name!r}")
+        if name not in _LOADED:
+            raise AttributeError(f"{type(self).__name__!r} object has no attribute {name!r}")
+        self._load()
         return vars(self)[name]
 
+    def _load(self) -> None:
+        """Makes the records and their indexes, but for any of those that the caller has set."""
+        given = {name: vars(self)[name] for name in _LOADED if name in vars(self)}
+        content = self._results if self._file is None else json.loads(self._file[1])
+        self.dataset = given.get("dataset", {}) if content is None else self._parsed(content)
+        self._file = self._results = None
+        METHODS["createIndex"](self)
+        vars(self).update(given)
+
     def _parsed(self, content: Any) -> Record:
-        if self._truth is None:
+        if self._truth is None or isinstance(content, dict):
             return dict(content)
         if isinstance(content, np.ndarray):
             content = self.loadNumpyAnnotations(content)
-        _complete(content)
+        if content is not self._results or (content and "id" not in content[0]):
+            self._truth._complete(content)
+        for result in content:
+            if "segmentation" not in result and "iscrowd" in result and "bbox" in result:
+                x, y, width, height = result["bbox"][:4]
+                right, bottom = x + width, y + height
+                result["segmentation"] = [[x, y, x, bottom, right, bottom, right, y]]
         truth = self._truth.dataset
+        images = truth["images"]
+        if content and "caption" in content[0]:
+            captioned = {result["image_id"] for result in content}
+            images = (image for image in images if image["id"] in captioned)
         return {
             "info": copy.deepcopy(truth.get("info", {})),
-            "images": list(truth["images"]),
+            "images": list(images),
             "categories": copy.deepcopy(truth.get("categories", [])),
             "annotations": content,
         }
 
-    def _untouched(self) -> tuple[str, bytes] | None:
-        return None if "dataset" in vars(self) else self._file
-
-    def _text(self, shape: str, *, is_truth: bool) -> tuple[str, bytes]:
-        """What C++ reads: the file itself, unless its records may have been edited."""
-        if file := self._untouched():
-            return file
-        records = self.dataset.get("annotations", [])
-        if not is_truth:
-            return as_json("the detections", [], records, shape)
-        listed = (record for record in records if record["image_id"] in self.imgs)
-        return as_json("the truth", self.imgs.values(), listed, shape)
-
-    def _rows(self) -> NDArray[np.float64] | None:
-        """Results in memory as rows, unless they may have been edited or are not plain boxes."""
-        if "dataset" in vars(self) or self._results is None or len(self._results) == 0:
-            return None
-        if isinstance(self._results, np.ndarray):
-            return np.ascontiguousarray(self._results, np.float64)
-        return _box_rows(self._results)
-
-    def _ids(self) -> tuple[list[Any], list[Any]]:
-        """Those of the images and of the categories, sorted."""
-        listed = self._file_ids if self._untouched() else None
-        images, categories = listed or (self.getImgIds(), self.getCatIds())
-        return sorted(images), sorted(categories)
+    def _complete(self, results: list[Record]) -> None:
+        _core.coco.complete(results, dict.fromkeys(listed_ids(self)[0], 0))
 
     @cached_property
-    def _file_ids(self) -> list[list[int]] | None:
-        """Nothing unless they are whole numbers."""
-        if self._file is None or re.search(rb'"id"\s*:\s*["0-9]*[".]', self._file[1]):
-            return None
-        return [list(map(int, ids)) for ids in _core.coco.ids(self._file)]
+    def _file_ids(self) -> tuple[list[Any], list[Any]] | None:
+        try:
+            return self._file and _core.coco.ids(self._file)
+        except _core.Error:
+            return None  # Python's JSON allows more, or says what is wrong.
 
     def createIndex(self) -> None:
         records = self.dataset.get("annotations", [])
@@ -173,16 +122,22 @@ class COCO:
         for key, value in self.dataset.get("info", {}).items():
             print(f"{key}: {value}")
 
-    def getAnnIds(
-        self, imgIds: Any = (), catIds: Any = (), areaRng: Any = (), iscrowd: Any = None
-    ) -> list[Any]:
+    def _records(self, imgIds: Any, catIds: Any) -> list[Record]:
         images, categories = _listed(imgIds), set(_listed(catIds))
         records = [each for image in images for each in self.imgToAnns.get(image, [])]
         return [
-            record["id"]
+            record
             for record in (records if images else self.dataset.get("annotations", []))
-            if (not categories or record["category_id"] in categories)
-            and (len(areaRng) == 0 or areaRng[0] < record["area"] < areaRng[1])
+            if not categories or record["category_id"] in categories
+        ]
+
+    def getAnnIds(
+        self, imgIds: Any = (), catIds: Any = (), areaRng: Any = (), iscrowd: Any = None
+    ) -> list[Any]:
+        return [
+            record["id"]
+            for record in self._records(imgIds, catIds)
+            if (len(areaRng) == 0 or areaRng[0] < record["area"] < areaRng[1])
             and (iscrowd is None or record["iscrowd"] == iscrowd)
         ]
 
@@ -212,20 +167,19 @@ class COCO:
 
     def loadRes(self, resFile: StrPath | list[Record] | NDArray[Any]) -> "COCO":
         """From a file, a list of results, or rows of image, x, y, width, height, score, class."""
-        results = COCO(resFile if isinstance(resFile, str | os.PathLike) else None)
+        results = COCO()
         results._truth = self
+        if isinstance(resFile, str | os.PathLike):
+            results._file = os.fspath(resFile), Path(resFile).read_bytes()
+            return results
         if isinstance(resFile, list):
-            images = set(map(itemgetter("image_id"), resFile))
-        elif isinstance(resFile, np.ndarray) and resFile.shape[1:] == (7,):
-            images = set(resFile[:, 0].tolist())
-        elif results._file is None:
+            COCO._complete(self, resFile)
+        elif not isinstance(resFile, np.ndarray) or resFile.shape[1:] != (7,):
             raise _core.Error(
                 f"results must be a path, a list or an N x 7 array, not {resFile!r:.40}"
             )
-        else:
-            return results
-        if strays := images.difference(self._ids()[0]):
-            raise _core.Error(f"the results' image {next(iter(strays))!r} is not in the truth")
+        elif strays := set(resFile[:, 0].tolist()).difference(listed_ids(self)[0]):
+            raise _core.Error(f"the results' image {strays.pop()!r} is not in the truth")
         results._results = resFile.copy()  # The caller may go on to empty or refill its own.
         return results
 
@@ -236,9 +190,36 @@ class COCO:
         ]
 
     def annToRLE(self, ann: Record) -> Any:
-        image, outline = self.imgs[ann["image_id"]], ann["segmentation"]
-        code = mask.frPyObjects(outline, image["height"], image["width"])
-        return mask.merge(code) if isinstance(code, list) else code
+        image = self.imgs[ann["image_id"]]
+        return mask.segmToRle(ann["segmentation"], image["width"], image["height"])
 
     def annToMask(self, ann: Record) -> NDArray[np.uint8]:
         return mask.decode(self.annToRLE(ann))
+
+
+METHODS = dict(vars(COCO))
+"""As they were before anyone could replace them."""
+
+
+def untouched(labels: COCO) -> bool:
+    """Whether what is yet to be loaded is just what the queries would give."""
+    queries = ("getAnnIds", "loadAnns", "getImgIds", "getCatIds")
+    return not replaced(labels, METHODS, *queries) and vars(labels).keys().isdisjoint(_LOADED)
+
+
+def listed_ids(labels: COCO) -> tuple[list[Any], list[Any]]:
+    """Those of the images, and those of the categories."""
+    quick = labels._file_ids if untouched(labels) and labels._truth is None else None
+    return quick or (labels.getImgIds(), labels.getCatIds())
+
+
+def selected_records(labels: COCO, params: Any) -> list[Record]:
+    """Through the queries, as in pycocotools, unless ids are repeated and would mix records up."""
+    wanted = {"imgIds": params.imgIds} | ({"catIds": params.catIds} if params.useCats else {})
+    records = labels.loadAnns(labels.getAnnIds(**wanted))
+    if replaced(labels, METHODS, "getAnnIds", "loadAnns"):
+        return records
+    everything = labels.dataset.get("annotations", [])
+    if len(labels.anns) < len(everything) > len({record["id"] for record in everything}):
+        return labels._records(params.imgIds, wanted.get("catIds", ()))
+    return records

@@ -70,3 +70,11 @@ def frPyObjects(pyobj: Any, h: int, w: int) -> Any:
     if len(pyobj) == 4:
         return _code(Mask.from_box(h, w, Box(*pyobj)))
     return _code(Mask.from_polygons(h, w, [pyobj]))
+
+
+def segmToRle(segm: Any, w: int, h: int) -> Any:
+    """One code from any `segmentation`. This one is faster-coco-eval's."""
+    if isinstance(segm, Mapping) and not isinstance(segm["counts"], list):
+        return segm
+    code = frPyObjects(segm, h, w)
+    return merge(code) if isinstance(code, list) else code

@@ -7,6 +7,7 @@
 
 #include "io/formats/formats.hpp"
 #include "io/formats/pictures/outlines.hpp"
+#include "io/parse/json_values.hpp"
 
 namespace detmetrics::io {
 namespace {
@@ -20,7 +21,95 @@ std::vector<Index> places_among(const std::vector<std::string>& wanted, const Di
     return places;
 }
 
-Annotations read_result_rows(const CocoText& results) {
+CocoSide numbered_side(Annotations read, const CocoSelection& selection) {
+    const std::vector<Index> images = places_among(selection.images, read.images.ids);
+    const std::vector<Index> classes = places_among(selection.classes, read.classes);
+    CocoSide side{.objects = std::move(read.objects.table()), .image_ids = read.images.ids.names()};
+    for (Index& image : side.objects.image) image = images[image];
+    for (Index& label : side.objects.label) label = classes[label];
+    for (Index image = 0; image < images.size(); ++image) {
+        if (images[image] != none) side.pixels.set(images[image], read.images.pixels[image]);
+    }
+    return side;
+}
+
+/// pycocotools excuses a truth by its `num_keypoints`, whatever its points say.
+void trust_keypoint_counts(Objects& truths) {
+    const auto counts = truths.attributes.find("num_keypoints");
+    for (Index row = 0; counts != truths.attributes.end() && row < truths.size(); ++row) {
+        const auto count = to_number(counts->second[row]);
+        if (count && truths.role[row] != Role::crowd)
+            truths.role.set(row, *count == 0 ? Role::blank : Role::object);
+    }
+}
+
+/// Drops what is outside the selection, and returns the rows that were kept.
+std::vector<Index> keep_selected(Objects& objects, const CocoSelection& selection) {
+    const auto wanted = [&](Index row) {
+        return objects.image[row] != none && objects.label[row] != none;
+    };
+    std::vector<Index> rows = every_row(objects.size());
+    std::erase_if(rows, [&](Index row) { return !wanted(row); });
+    if (rows.size() < objects.size()) objects.keep_if(wanted);
+    if (!selection.one_class) return rows;
+    // pycocotools pools an image's objects class by class, and that order breaks ties.
+    Objects pooled;
+    Groups<> by_class = group_rows(objects.label, selection.classes.size());
+    for (Index& row : by_class.items) {
+        pooled.append(objects, row, objects.image[row], 0);
+        row = rows[row];
+    }
+    objects = std::move(pooled);
+    return std::move(by_class.items);
+}
+
+void parse_typed_id(json::object& object, CocoIds::value_type& id) {
+    json::value value;
+    if (object["id"].get(value) != simdjson::SUCCESS) throw Error("'id' is missing");
+    if (std::int64_t whole = 0; value.get(whole) == simdjson::SUCCESS) {
+        id = whole;
+    } else if (value.type() == json::json_type::string) {
+        id = std::string(scalar_text(value));
+    } else if (value.raw_json_token().find_first_of(".eE") != not_found) {
+        id = number(value, "id");
+    } else {
+        throw Error("'id' must be text, or a number of at most 63 bits");
+    }
+}
+
+}  // namespace
+
+std::pair<CocoIds, CocoIds> read_coco_ids(const CocoText& truth, unsigned threads) {
+    std::pair<CocoIds, CocoIds> ids;
+    JsonFile file(truth.name, truth.json, threads);
+    const auto read = [&](std::string_view noun, CocoIds& into) {
+        file.records<CocoIds::value_type>(noun, parse_typed_id,
+                                          [&](const auto& id) { into.push_back(id); });
+    };
+    file.members([&](const std::string& key) {
+        if (key == "images") return read("image", ids.first);
+        if (key == "categories") return read("category", ids.second);
+        if (key != "annotations") return file.skip();
+        // On all threads, which is quicker than a skip.
+        file.records<char>("annotation", [](json::object&, char&) {}, [](char) {});
+    });
+    return ids;
+}
+
+CocoSide read_coco_side(const CocoText& text, Side side, const CocoSelection& selection,
+                        unsigned threads) {
+    ReadOptions options{.side = side, .format = "coco", .threads = threads};
+    options.shape = selection.shape;
+    options.sigmas = selection.sigmas;
+    // pycocotools works out the areas in a list of results, and takes a dataset as it stands.
+    options.trust_areas = !trimmed(text.json).starts_with('[');
+    CocoSide read = numbered_side(read_coco_text(text.name, text.json, options), selection);
+    if (side == Side::truth && selection.shape == ShapeKind::keypoints)
+        trust_keypoint_counts(read.objects);
+    return read;
+}
+
+CocoSide read_coco_rows(std::span<const double> rows, const CocoSelection& selection) {
     constexpr std::size_t width = 7;
     Annotations side;
     const auto numbering = [](Dictionary& ids) {
@@ -34,76 +123,34 @@ Annotations read_result_rows(const CocoText& results) {
     auto image = numbering(side.images.ids);
     auto label = numbering(side.classes);
     Objects& objects = side.objects;
-    objects.reserve(results.rows.size() / width, true);
-    located([&] { return concat(results.name, ", detection ", objects.size() + 1); },
+    objects.reserve(rows.size() / width, true);
+    located([&] { return concat("detection ", objects.size() + 1); },
             [&] {
-                for (auto v = results.rows; v.size() >= width; v = v.subspan(width))
+                for (auto v = rows; v.size() >= width; v = v.subspan(width))
                     objects.add(image(v[0]), label(v[6]), {v[1], v[2], v[3], v[4]}, v[5]);
             });
-    return side;
+    return numbered_side(std::move(side), selection);
 }
 
-Objects selected_objects(Annotations& side, const CocoSelection& selection) {
-    const std::vector<Index> images = places_among(selection.images, side.images.ids);
-    const std::vector<Index> classes = places_among(selection.classes, side.classes);
-    Objects objects = std::move(side.objects);
-    bool all_wanted = true;
-    for (Index row = 0; row < objects.size(); ++row) {
-        objects.image[row] = images[objects.image[row]];
-        objects.label[row] = classes[objects.label[row]];
-        all_wanted = all_wanted && objects.image[row] != none && objects.label[row] != none;
-    }
-    if (!all_wanted)
-        objects.keep_if(
-            [&](Index row) { return objects.image[row] != none && objects.label[row] != none; });
-    if (!selection.one_class) return objects;
-    // pycocotools pools an image's objects class by class, and that order breaks ties.
-    Objects pooled;
-    const Groups<> by_class = group_rows(objects.label, selection.classes.size());
-    for (const Index row : by_class.items) pooled.append(objects, row, objects.image[row], 0);
-    return pooled;
-}
-
-}  // namespace
-
-std::pair<std::vector<std::string>, std::vector<std::string>> coco_ids(const CocoText& truth,
-                                                                       unsigned threads) {
-    const Annotations side =
-        read_coco_text(truth.name, truth.json, {.format = "coco", .threads = threads});
-    return {side.images.ids.names(), side.classes.names()};
-}
-
-Dataset select_coco(const CocoText& truth, const CocoText& detections,
-                    const CocoSelection& selection, unsigned threads) {
-    ReadOptions options{
-        .format = "coco", .threads = threads, .shape = selection.shape, .sigmas = selection.sigmas};
-    Annotations labels = read_coco_text(truth.name, truth.json, options);
-    // pycocotools works out the areas in a list of results, and takes a dataset as it stands.
-    const bool results = !detections.rows.empty() || trimmed(detections.json).starts_with('[');
-    options.side = Side::detections;
-    options.trust_areas = !results;
-    Annotations found = detections.rows.empty()
-                            ? read_coco_text(detections.name, detections.json, options)
-                            : read_result_rows(detections);
-    for (const std::string& id : found.images.ids.names()) {
-        if (!results || labels.images.ids.find(id) != none) continue;
-        throw Error(detections.name, ": the image ", id, " is not in ", truth.name);
-    }
-    Dataset data{.truths = selected_objects(labels, selection),
-                 .detections = selected_objects(found, selection)};
+CocoSelected select_coco(CocoSide truth, CocoSide detections, const CocoSelection& selection,
+                         unsigned threads) {
+    CocoSelected selected{.truth_records = keep_selected(truth.objects, selection),
+                          .detection_records = keep_selected(detections.objects, selection)};
+    Dataset& data = selected.data;
+    data.truths = std::move(truth.objects);
+    data.detections = std::move(detections.objects);
+    data.images.pixels = std::move(truth.pixels);
     for (Index place = 0; place < selection.images.size(); ++place) {
         data.images.ids.intern(concat(place));
         data.images.file.set(place, concat("image ", selection.images[place]));
-        const Index image = labels.images.ids.find(selection.images[place]);
-        if (image != none) data.images.pixels.set(place, labels.images.pixels[image]);
     }
     for (Index place = 0; place < (selection.one_class ? 1 : selection.classes.size()); ++place) {
         data.classes.intern(concat(place));
     }
-    if (!keeps_outlines(selection.shape)) return data;
+    if (!keeps_outlines(selection.shape)) return selected;
     for (Objects* objects : {&data.truths, &data.detections})
         finish_outlines(data, *objects, selection.shape, false, threads);
-    return data;
+    return selected;
 }
 
 }  // namespace detmetrics::io
