@@ -82,10 +82,11 @@ class FileOptions(ScoringOptions, total=False):
     """How to read files, as well as how to score them."""
 
     truth_format: str | None
-    """audacity, birdbox, birdnet, coco, coco-camera-traps, csv, cvat, dcase, dota, hawkears, kitti,
-    label-studio, labelme, megadetector, megadetector-species, mot, raven, rttm, soundscape,
-    speciesnet, speciesnet-species, text-cxcywh, text-xywh, text-xyxy, ultralytics, via, visdrone,
-    voc, yolo, yolo-pose, yolo-segment (default: found from the content)"""
+    """audacity, birdbox, birdnet, camtrap-dp, coco, coco-camera-traps, csv, cvat, dcase, dota,
+    hawkears, kitti, label-studio, labelme, labels, megadetector, megadetector-species, mot, raven,
+    rttm, soundscape, species-columns, speciesnet, speciesnet-species, text-cxcywh, text-xywh, text-
+    xyxy, ultralytics, via, visdrone, voc, wildlife-insights, yolo, yolo-pose, yolo-segment
+    (default: found from the content)"""
     detections_format: str | None
     """likewise"""
     shape: Literal["box", "point", "polygon", "mask", "keypoints", "time", "time-frequency"] | None
@@ -109,6 +110,14 @@ class FileOptions(ScoringOptions, total=False):
     """pair images so, whatever their file names or folders say"""
     date_order: Literal["dmy", "mdy"] | None
     """how to read a date such as 03/04/2024"""
+    class_scores: StrPath | None
+    """a table of class and score, or the output of thresholds"""
+    taxonomy: StrPath | None
+    """a table with a column for each rank, and any others of names"""
+    rank: Literal["kingdom", "phylum", "class", "order", "family", "genus", "species"] | None
+    """score at this rank. A right name above it is too vague"""
+    sequence_gap: float | None
+    """pictures from one camera up to this far apart are a sequence"""
     sigmas: str | Sequence[float | str] | None
     """the scatter of each keypoint (default: COCO's 17)"""
     uem: StrPath | None

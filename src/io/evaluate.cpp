@@ -5,21 +5,32 @@
 #include <utility>
 
 #include "detmetrics/evaluate.hpp"
-#include "internal.hpp"
+#include "io/metadata/class_scores.hpp"
 
 namespace detmetrics::io {
 
 Result evaluate(const Source& truth, const Source& detections, const Options& options,
                 const InputOptions& inputs) {
     rules_of(options);  // Bad options should fail before a gigabyte is read.
-    Annotations truths = read_truth(truth, inputs, options.threads);
-    return evaluate(std::move(truths), read_detections(detections, inputs, options.threads),
-                    options, inputs);
+    InputOptions own = inputs;
+    own.presence = !options.presence.empty();
+    Annotations truths = read_truth(truth, own, options.threads);
+    own.presence = own.presence || truths.objects.unplaced();
+    return evaluate(std::move(truths), read_detections(detections, own, options.threads), options,
+                    own);
 }
 
 Result evaluate(Annotations truth, Annotations detections, const Options& options,
                 const InputOptions& inputs) {
-    return evaluate_joined(join(std::move(truth), std::move(detections), options, inputs), options);
+    Options own = options;
+    if (!inputs.class_scores.empty()) own.class_score.merge(read_class_scores(inputs.class_scores));
+    if (truth.images.labelled_by_sequence) {
+        if (own.presence == "image")
+            throw Error(truth.source,
+                        " labels whole sequences, not their images. Pass --presence sequence");
+        if (own.presence.empty()) own.presence = "sequence";
+    }
+    return evaluate_joined(join(std::move(truth), std::move(detections), own, inputs), own);
 }
 
 Options validated(const Source& truth, const Source& detections, Options options,

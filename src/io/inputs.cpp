@@ -46,6 +46,7 @@ Annotations read_side(const Source& source, Side which, const InputOptions& inpu
                                           .columns = inputs.columns,
                                           .box_format = box_format,
                                           .sigmas = inputs.sigmas,
+                                          .presence = inputs.presence,
                                           .csv = source.csv,
                                           .fetch = inputs.fetch});
     // A list of COCO results is what people write themselves, in whatever form their model has.
@@ -79,6 +80,7 @@ void add_image_facts(Annotations& side, const InputOptions& inputs, unsigned thr
     add_scored_time(side, inputs);
     if (!inputs.conditions.path.empty()) add_conditions(side, inputs);
     add_date_and_hour(side, taken, inputs.date_order);
+    if (inputs.sequence_gap) add_sequences(side, taken, *inputs.sequence_gap);
 }
 
 Annotations read_truth(const Source& source, const InputOptions& inputs, unsigned threads) {

@@ -50,6 +50,9 @@ void convert_units(Annotations& labels, bool shares) {
 
 /// They would turn into empty frames. Returns how many there were.
 Index drop_unknown_images(Annotations& labels, bool holds_failures) {
+    if (labels.objects.unplaced())
+        throw Error(labels.source, ": it has no boxes or points to convert");
+    mark_unboxed(labels.images, labels.objects, false);
     Dataset data{.images = std::move(labels.images.table()),
                  .truths = std::move(labels.objects.table())};
     const Index dropped = keep_images(data, [&](Index image) {

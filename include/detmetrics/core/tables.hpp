@@ -126,6 +126,9 @@ struct Outline {
 
 }  // namespace detail
 
+/// The box of an object that has no place.
+inline constexpr Box whole_image{0, 0, 1, 1};
+
 /// Truths or detections, a row each.
 struct Objects {
     std::vector<Index> image{};
@@ -149,15 +152,17 @@ struct Objects {
     /// Whether there are objects, and none of them has a place in its image.
     [[nodiscard]] bool unplaced() const {
         for (Index row = 0; row < size(); ++row) {
-            if (role[row] != Role::present) return false;
+            if (role[row] != Role::present &&
+                !(role[row] == Role::vague && box[row] == whole_image))
+                return false;
         }
         return size() > 0;
     }
 
-    /// Appends an object that has no place, and returns its row. Its box is the whole image.
+    /// Appends an object that has no place, and returns its row.
     Index add_present(Index on_image, Index of_class,
                       std::optional<double> confidence = std::nullopt) {
-        const Index row = add(on_image, of_class, {0, 0, 1, 1}, confidence);
+        const Index row = add(on_image, of_class, whole_image, confidence);
         role.set(row, Role::present);
         return row;
     }

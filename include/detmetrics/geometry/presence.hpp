@@ -1,13 +1,12 @@
 // The shape of a label that says only that a class is in the image.
 #pragma once
 
-#include "detmetrics/core/coordinates.hpp"
+#include "detmetrics/core/tables.hpp"
 
 namespace detmetrics {
 
 struct Presence {};
 
-/// The whole image.
-inline Box bounds(const Presence& /*shape*/) { return {0, 0, 1, 1}; }
+inline Box bounds(const Presence& /*shape*/) { return whole_image; }
 
 }  // namespace detmetrics

@@ -1,6 +1,7 @@
 // What one file or folder holds: the truths, or one model's detections.
 #pragma once
 
+#include <array>
 #include <concepts>
 #include <cstdint>
 #include <filesystem>
@@ -24,7 +25,8 @@ struct ImageList : Images {
     bool own_ids = false;  ///< They have ids, as in COCO. Otherwise `ids` holds their paths.
     /// The format lists every image, empty ones too. Otherwise a folder of pictures can add some.
     bool complete = false;
-    bool named_after_file = false;     ///< It is one file, which does not name its recording.
+    bool named_after_file = false;      ///< It is one file, which does not name its recording.
+    bool labelled_by_sequence = false;  ///< An image has the labels of its whole sequence.
     std::filesystem::path pictures{};  ///< Their folder, if the format's layout says where that is.
 
     Images& table() { return *this; }
@@ -76,6 +78,15 @@ struct Doubts {
     Dictionary condition_keys{};     ///< The conditions that tell its rows apart.
 };
 
+enum class Rank : std::uint8_t { kingdom, phylum, taxonomic_class, order, family, genus, species };
+inline constexpr std::size_t rank_count = 7;
+
+/// A taxon's name at each Rank, or nothing where that is not known.
+using Lineage = std::array<std::string, rank_count>;
+
+/// By each name in lower case.
+using Taxonomy = std::map<std::string, Lineage, std::less<>>;
+
 struct Annotations {
     std::string source{};  ///< The path, for messages.
     std::string format{};
@@ -83,6 +94,7 @@ struct Annotations {
     ClassList classes{};
     ObjectList objects{};
     Doubts doubts{};
+    Taxonomy taxonomy{};                  ///< If the format carries one.
     Named<double> latency_ms{};           ///< See Dataset.
     std::vector<std::string> notes{};     ///< Facts worth a clause: "3 images have no label file".
     std::vector<std::string> warnings{};  ///< What the user should check.
@@ -116,6 +128,7 @@ struct ReadOptions {
     ColumnNames columns{};
     std::optional<BoxFormat> box_format{};  ///< For four numbers whose meaning is open.
     std::vector<double> sigmas{};           ///< Of keypoints. COCO's, if empty.
+    bool presence = false;                  ///< Only what is in each image is wanted, not where.
     bool trust_areas = false;  ///< Take a COCO detection's `area`, as that of a truth is taken.
     std::string_view csv{};    ///< A table's text, in which case the path only names it.
     FetchFiles fetch{};        ///< For the formats that have a label file for each image.

@@ -29,6 +29,9 @@ inline constexpr std::array<std::string_view, 2> names_of<io::NotRun>{"skip", "m
 template <>
 inline constexpr std::array<std::string_view, 2> names_of<io::Unlabelled>{"skip", "empty"};
 template <>
+inline constexpr std::array<std::string_view, io::rank_count> names_of<io::Rank>{
+    "kingdom", "phylum", "class", "order", "family", "genus", "species"};
+template <>
 inline constexpr std::array<std::string_view, 3> names_of<io::JoinBy>{"id", "name", "order"};
 
 }  // namespace detmetrics::detail
@@ -52,6 +55,11 @@ struct InputOptions {
     std::optional<NotRun> not_run{};
     std::optional<Unlabelled> unlabelled{};
     std::optional<JoinBy> join_by{};
+    std::filesystem::path class_scores{};
+    std::filesystem::path taxonomy{};
+    std::optional<Rank> rank{};
+    std::optional<double> sequence_gap{};
+    bool presence = false;  ///< `evaluate` sets this where only the classes in each image count.
     FetchFiles fetch{};
 };
 
@@ -83,6 +91,13 @@ void for_each_option(detail::MaybeConst<InputOptions> auto& o, auto row) {
     row(o.join_by,
         {group, "join_by", "", "pair images so, whatever their file names or folders say"});
     row(o.date_order, {group, "date_order", "dmy|mdy", "how to read a date such as 03/04/2024"});
+    row(o.class_scores, {"thresholds", "class_scores", "FILE",
+                         "a table of class and score, or the output of thresholds"});
+    row(o.taxonomy, {"classes", "taxonomy", "FILE",
+                     "a table with a column for each rank, and any others of names"});
+    row(o.rank, {"classes", "rank", "", "score at this rank. A right name above it is too vague"});
+    row(o.sequence_gap, {"strata", "sequence_gap", "SECONDS",
+                         "pictures from one camera up to this far apart are a sequence"});
     row(o.sigmas, {"matching", "sigmas", "LIST",
                    "the scatter of each keypoint (default: COCO's 17)", commas});
     row(o.uem,

@@ -64,9 +64,9 @@ inline Objects one_for_each_class(const Objects& objects, const Dataset& data,
             const Role role = role_of(row);
             Index& kept = row_of[role == Role::anything ? data.classes.size() : objects.label[row]];
             if (kept == none || kept < first) {
-                kept = result.add(unit, objects.label[row],
-                                  boxes.empty() ? Box{0, 0, 1, 1} : boxes[unit],
-                                  scored ? Figure(objects.score[row]) : Figure());
+                kept =
+                    result.add(unit, objects.label[row], boxes.empty() ? whole_image : boxes[unit],
+                               scored ? Figure(objects.score[row]) : Figure());
                 result.role.set(kept, role);
             } else {
                 if (scored) result.score[kept] = std::max(result.score[kept], objects.score[row]);

@@ -131,18 +131,21 @@ inline void drop_rare_classes(Dataset& data, const Protocol& protocol, std::int6
                                 least, " truths (", examples(dropped), ")"));
 }
 
-/// Leaves out the images whose truth is unknown, and warns of those on which inference failed. Only
-/// for `presence` is a label with no box enough.
-inline void drop_unscorable_images(Dataset& data, bool presence) {
-    OptionalColumn<ImageState>& state = data.images.state;
-    for (Index row = 0; row < data.truths.size() && !data.truths.role.unused(); ++row) {
-        const Index image = data.truths.image[row];
-        if (data.truths.role[row] != Role::present || state[image] == ImageState::unlabelled)
-            continue;
+/// Only for `presence` is a label with no box enough.
+inline void mark_unboxed(Images& images, const Objects& truths, bool presence) {
+    OptionalColumn<ImageState>& state = images.state;
+    for (Index row = 0; row < truths.size() && !truths.role.unused(); ++row) {
+        const Index image = truths.image[row];
+        if (truths.role[row] != Role::present || state[image] == ImageState::unlabelled) continue;
         if (!presence) state.set(image, ImageState::unboxed);
         if (presence && state[image] == ImageState::unboxed) state.set(image, ImageState::complete);
     }
-    if (state.unused()) return;
+}
+
+/// Leaves out the images whose truth is unknown, and warns of those on which inference failed.
+inline void drop_unscorable_images(Dataset& data, bool presence) {
+    mark_unboxed(data.images, data.truths, presence);
+    if (data.images.state.unused()) return;
     const auto drop = [&](ImageState unwanted) {
         return keep_images(data, [&](Index image) { return data.images.state[image] != unwanted; });
     };

@@ -67,7 +67,7 @@ Index Collector::add(Index image, const Mark& mark) {
     Objects& objects = mark.form == Mark::Form::point ? points_ : result_.objects;
     const Index row = objects.add(image, result_.classes.intern(mark.label), mark.box,
                                   truth ? std::nullopt : mark.score);
-    if (truth) objects.role.set(row, mark.role);
+    if (truth || mark.role == Role::present) objects.role.set(row, mark.role);
     for (const auto& [name, value] : mark.attributes) objects.attributes.set(name, row, value);
     if (mark.form == Mark::Form::outline && keeps_outlines(options_.shape)) {
         if (mark.rings.empty())

@@ -47,6 +47,7 @@ Annotations from_one_file(const Listing& listing, const ReadOptions& options) {
     return Read(listing.path, options);
 }
 
+std::span<const Format> presence_formats();
 std::span<const Format> sound_formats();
 std::span<const Format> picture_formats();
 std::span<const Format> all_formats();

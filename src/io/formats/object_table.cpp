@@ -24,6 +24,36 @@ void supply_known_header(Table& table) {
         table.supply_header({"label", "x", "y", "image", "image_width", "image_height"});
 }
 
+/// Labels are scored by presence only if no column could be a place under an unusual header.
+void require_no_hidden_place(const Table& table, const CsvColumns& columns) {
+    std::vector<std::string> numeric;
+    std::size_t numbers = 0;
+    for (const std::size_t column : columns.others) {
+        const std::string key = header_key(table.header()[column]);
+        const auto row = std::ranges::find_if(
+            table.sample(), [&](const auto& cells) { return !cells[column].empty(); });
+        if (row == table.sample().end() || names_an_aside(key) ||
+            is_among(key, {"eventid", "sequenceid", "deploymentid", "cameraid", "framenum", "year",
+                           "month", "day", "temperature", "elevation", "rating"}))
+            continue;
+        std::string cell = (*row)[column];
+        std::ranges::replace_if(
+            cell, [](char c) { return std::string_view("[](),;").find(c) != not_found; }, ' ');
+        std::vector<std::string> words = split(cell, ' ');
+        std::erase(words, "");
+        const auto is_number = [](const std::string& word) { return to_number(word).has_value(); };
+        if (words.empty() || !std::ranges::all_of(words, is_number)) continue;
+        numeric.push_back(table.header()[column]);
+        numbers += words.size() > 2 || (*row)[column].find(',') == not_found ? words.size() : 1;
+    }
+    if (numbers < 2) return;
+    throw Error(table.source(),
+                ": no columns hold a box, a point or a sound under the usual headers, but ",
+                examples(numeric, 8),
+                " hold numbers.\nSay which is which, like --column xmin=NAME or --column "
+                "start=NAME. If it has only labels, pass --presence image");
+}
+
 CsvColumns find_columns(Table& table, const ReadOptions& options) {
     const auto find = [&] {
         return CsvColumns({table.header().begin(), table.header().end()}, options, table.sample());
@@ -37,6 +67,11 @@ CsvColumns find_columns(Table& table, const ReadOptions& options) {
         if (name != no_column &&
             std::ranges::count(table.header(), header_key(name), header_key) == 0)
             throw Error(table.source(), ": ", unknown("column", name, table.header()).what());
+    }
+    if (columns.only_labels()) {
+        if (!options.presence && options.format != "labels")
+            require_no_hidden_place(table, columns);
+        return columns;
     }
     const bool imageless = columns.image == not_found;
     throw Error(table.source(), ": ",
@@ -53,7 +88,10 @@ CsvColumns find_columns(Table& table, const ReadOptions& options) {
 
 ObjectTable::ObjectTable(const std::string& path, const ReadOptions& options, Annotations& side)
     : Table(path, options.csv.empty() ? read_text(path) : std::string(options.csv),
-            [&](const Row& cells) { return CsvColumns(cells, options).complete(); }),
+            [&](const Row& cells) {
+                const CsvColumns found(cells, options);
+                return found.complete() || found.only_labels();
+            }),
       columns(find_columns(*this, options)),
       label_column(columns.labels.empty() ? not_found : columns.labels.front()),
       truth_(options.side == Side::truth) {

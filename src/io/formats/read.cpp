@@ -23,6 +23,7 @@ constexpr auto general_formats = std::to_array<Format>({
     {"coco-camera-traps", from_one_file<read_coco>},
     {"ultralytics", from_one_file<read_coco>},
     {"csv", from_one_file<read_csv>},
+    {"labels", from_one_file<read_csv>},
 });
 
 }  // namespace
@@ -31,7 +32,8 @@ std::span<const Format> all_formats() {
     static const std::vector<Format> formats = [] {
         std::vector<Format> all;
         for (const std::span<const Format> some :
-             {sound_formats(), picture_formats(), std::span<const Format>(general_formats)})
+             {presence_formats(), sound_formats(), picture_formats(),
+              std::span<const Format>(general_formats)})
             all.insert(all.end(), some.begin(), some.end());
         return all;
     }();

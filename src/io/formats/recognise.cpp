@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "io/formats/dialect.hpp"
+#include "io/formats/presence/presence.hpp"
 #include "io/join/image_finder.hpp"
 #include "io/parse/csv_columns.hpp"
 #include "io/parse/files.hpp"
@@ -102,11 +103,14 @@ FileStart::FileStart(std::string file, std::string_view content)
 
 const Format* format_of(const FileStart& file, const ReadOptions& options) {
     if (file.text.empty() && file.extension != "rttm") return nullptr;
+    for (const Format& format : presence_formats()) {
+        if (format.shows(file)) return &format;
+    }
     if (file.syntax == FileStart::Syntax::lines) {
         if (const auto table = table_format(file.text, options); !table.empty())
             return &format_named(table);
     }
-    for (const Format& format : all_formats()) {
+    for (const Format& format : all_formats().subspan(presence_formats().size())) {
         if (format.shows != nullptr && format.shows(file)) return &format;
     }
     return nullptr;
@@ -126,6 +130,7 @@ bool is_side_file(std::string_view path) {
 const Format& recognise(Listing& listing, const ReadOptions& options) {
     if (listing.single_file())
         return file_format(FileStart(listing.path.string(), options.csv), options);
+    if (const Format* package = package_format(listing)) return *package;
     FilesByExtension files;
     for (const std::string& file : listing.files) {
         std::string extension = extension_of(file);

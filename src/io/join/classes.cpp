@@ -239,6 +239,14 @@ ClassJoin join_classes(Join& join) {
     if (detections.format == "ultralytics" && numbering_is_open(join))
         names = ultralytics_names(join);
     if (names.empty()) names = detected_names(truth, detections, used, map, class_agnostic);
+    // Camera-trap labels say "human" where MegaDetector says "person".
+    const auto labels = [&](std::string_view key) {
+        return std::ranges::any_of(every_row(truth.classes.size()), [&](Index label) {
+            return spelling_key(truth.classes.name_of(label)) == key;
+        });
+    };
+    if (join.presence && !map.contains("person") && labels("human") && !labels("person"))
+        std::ranges::replace(names, std::string("person"), std::string("human"));
     const bool by_map = map.size() < join.options.map.size();
 
     ClassJoin result;

@@ -159,7 +159,9 @@ void settle_boxless(Join& join) {
                    join.notes);
         }
         join.truth.images.state.set(image, ImageState::complete);
-        if (!stated || !means_nothing(mapped->second)) unboxed.push_back(image);
+        if (stated && means_nothing(mapped->second)) continue;
+        unboxed.push_back(image);
+        if (join.presence) join.truth.objects.add_present(image, join.truth.classes.intern(label));
     }
     for (const Index image : unboxed) join.truth.images.state.set(image, ImageState::unboxed);
 }

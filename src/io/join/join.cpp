@@ -8,6 +8,7 @@
 #include "detmetrics/prepare/selection.hpp"
 #include "io/formats/pictures/outlines.hpp"
 #include "io/formats/pictures/video.hpp"
+#include "io/metadata/taxonomy.hpp"
 
 namespace detmetrics::io {
 namespace {
@@ -33,7 +34,12 @@ void require_truth_first(Join& join) {
 }
 
 /// The domain in which the two sides meet. Throws Error if only one is of sound.
-Domain join_domains(const Annotations& truth, const Annotations& detections) {
+Domain join_domains(Annotations& truth, Annotations& detections) {
+    // A table of files and species need not say what its files are.
+    if (truth.objects.unplaced() && truth.objects.domain == Domain::picture)
+        truth.objects.domain = detections.objects.domain;
+    if (detections.objects.unplaced() && detections.objects.domain == Domain::picture)
+        detections.objects.domain = truth.objects.domain;
     const bool heard = truth.objects.domain != Domain::picture;
     if (heard == (detections.objects.domain != Domain::picture))
         return std::min(truth.objects.domain, detections.objects.domain);
@@ -180,6 +186,7 @@ Dataset join(Annotations truth, Annotations detections, const Options& options,
         if (!options.protocol.of_a_tool) drop_zero_boxes(*side);
     }
     settle_boxless(both);
+    mark_unboxed(both.truth.images, both.truth.objects, both.presence);
 
     const auto [placement, images_by] = place_images(both);
     move_detections(both.detections.objects, placement);
@@ -188,7 +195,8 @@ Dataset join(Annotations truth, Annotations detections, const Options& options,
                              &both.detections.objects.attributes})
         merge_level_spellings(*factors, both);
     const std::vector<bool> left_out = settle_not_run(both, placement);
-    settle_boxes(both, sizes);
+    if (!both.presence) settle_boxes(both, sizes);
+    score_at_rank(both.truth, both.detections, inputs);
 
     Dataset data{.latency_ms = both.detections.latency_ms, .domain = domain};
     const ClassJoin classes = join_classes(both);
@@ -198,7 +206,7 @@ Dataset join(Annotations truth, Annotations detections, const Options& options,
     data.classes = classes.classes;
     map_classes(data, classes.map);
     if (!left_out.empty()) keep_images(data, [&](Index image) { return !left_out[image]; });
-    use_same_units(data, both.truth, both.detections);
+    if (!both.presence) use_same_units(data, both.truth, both.detections);
 
     data.notes.push_back(what_was_read(data, both.truth, both.detections));
     if (data.detections.size() > 0) {

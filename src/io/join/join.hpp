@@ -22,6 +22,9 @@ struct Join {
     const InputOptions& inputs;
     std::vector<std::string> notes{};
 
+    bool presence =
+        !options.presence.empty() || truth.objects.unplaced() || detections.objects.unplaced();
+
     [[nodiscard]] bool is_sound() const { return truth.objects.domain != Domain::picture; }
     [[nodiscard]] std::string_view image_noun() const { return is_sound() ? "recording" : "image"; }
     [[nodiscard]] std::array<Annotations*, 2> sides() { return {&truth, &detections}; }

@@ -50,6 +50,7 @@ public:
 
     /// The labels of the truths, each with that of the best-scored detection that lies on it.
     [[nodiscard]] LabelPairs label_pairs() const {
+        if (join_.truth.objects.unplaced() || join_.detections.objects.unplaced()) return {};
         const auto box = [&](const Annotations& side, Index row) {
             return comparable(side, row, side.objects.box[row]);
         };

@@ -26,6 +26,9 @@ void add_scored_time(Annotations& truth, const InputOptions& inputs);
 void add_date_and_hour(Annotations& side, const OptionalColumn<std::string>& taken,
                        std::string_view date_order);
 
+/// Adds the condition `sequence`: pictures from one camera that are at most `gap` seconds apart.
+void add_sequences(Annotations& side, const OptionalColumn<std::string>& taken, double gap);
+
 /// All of these, as `inputs` ask.
 void add_image_facts(Annotations& side, const InputOptions& inputs, unsigned threads);
 

@@ -237,6 +237,9 @@ CsvColumns::CsvColumns(const Table::Row& header, const ReadOptions& options,
         const auto named = options.columns.find(kind);
         return named != options.columns.end() && named->second == no_column;
     };
+    // Timelapse's RelativePath is the folder of its File.
+    if (!of_sound() && free.find("file") != not_found && free.find("deleteflag") != not_found)
+        folder = free.take(free.all("relativepath"));
     image = free.take(best_first(free.all(headers::image)));
     if (image == not_found && !of_sound()) image = free.take(free.all(headers::image_if_no_other));
     if (!denied("label")) labels = best_first(free.all(headers::label));

@@ -32,7 +32,7 @@ struct CsvColumns {
     std::vector<std::size_t> coordinates{};  ///< As many as `geometry` needs, or none.
     std::vector<std::size_t> image_size{};
     std::vector<std::size_t> band{};      ///< A sound's low and high frequency.
-    std::size_t folder = not_found;       ///< Of the recording.
+    std::size_t folder = not_found;       ///< Of the image or recording.
     std::size_t file_offset = not_found;  ///< The start, where times run on from file to file.
     std::size_t selection = not_found;
     std::vector<std::size_t> others{};
@@ -44,6 +44,10 @@ struct CsvColumns {
                const Table::Sample& sample = {});
 
     [[nodiscard]] bool of_sound() const { return geometry >= Geometry::start_and_end; }
+    /// Whether it names a file and a class, and no place.
+    [[nodiscard]] bool only_labels() const {
+        return coordinates.empty() && image != not_found && !labels.empty();
+    }
     [[nodiscard]] bool complete() const {
         return !coordinates.empty() && (of_sound() || image != not_found);
     }

@@ -1,4 +1,6 @@
 #include "io/formats/pictures/camera_traps.hpp"
+#include "io/formats/presence/presence.hpp"
+#include "io/parse/names.hpp"
 
 #include <algorithm>
 #include <set>
@@ -8,15 +10,19 @@ namespace detmetrics::io {
 namespace {
 
 bool means_empty(const Annotations& side, Index label) {
-    return lowercase(side.classes.name_of(label)) == "empty";
+    return is_among(lowercase(side.classes.name_of(label)), {"empty", "blank"});
 }
 
 void drop_empty_class(Annotations& side) {
     side.objects.keep_if([&](Index row) { return !means_empty(side, side.objects.label[row]); });
+    std::vector<bool> used(side.classes.size());
+    for (const Index label : side.objects.label) used[label] = true;
     ClassList classes{{}, side.classes.numbered};
     std::vector<Index> moved_to(side.classes.size(), none);
     for (Index label = 0; label < moved_to.size(); ++label) {
-        if (means_empty(side, label)) continue;
+        if (means_empty(side, label) ||
+            (!used[label] && means_unknown(side.classes.name_of(label))))
+            continue;
         moved_to[label] = classes.intern(side.classes[label]);
         classes.meanings.set(moved_to[label], side.classes.meanings[label]);
     }
@@ -30,6 +36,7 @@ bool looks_like_camera_traps(const Annotations& side, const std::vector<BoxlessL
     const Factors& conditions = side.images.conditions;
     const bool placed = conditions.contains("location") || conditions.contains("seq_id");
     const auto empty = [&](Index label) { return means_empty(side, label); };
+    if (side.objects.size() == 0 && !labels.empty() && side.images.complete) return true;
     if (!placed) return std::ranges::any_of(labels, empty, &BoxlessLabel::label);
     return !labels.empty() || conditions.contains("seq_id") ||
            std::ranges::any_of(every_row(side.classes.size()), empty);
@@ -55,7 +62,13 @@ void apply_camera_trap_rules(Annotations& side, const std::vector<BoxlessLabel>&
     for (Index image = 0; marks_empty && image < images.size(); ++image) {
         if (!labelled[image]) images.state.set(image, ImageState::unlabelled);
     }
-    for (const auto& entry : unboxed) images.state.set(entry.first, ImageState::unboxed);
+    for (const auto& [image, label] : unboxed) {
+        if (means_unknown(side.classes.name_of(label))) {
+            images.state.set(image, ImageState::unlabelled);
+        } else {
+            side.objects.add_present(image, label);
+        }
+    }
     drop_empty_class(side);
     if (const auto sequence = images.conditions.find("seq_id");
         sequence != images.conditions.end()) {

@@ -1,4 +1,5 @@
 // A table with a row per box, point or polygon. A row with no coordinates lists an image without.
+// With no columns for coordinates, a row says only that its classes are in the image.
 #include <algorithm>
 #include <array>
 #include <cmath>
@@ -8,6 +9,8 @@
 #include "io/formats/collector.hpp"
 #include "io/formats/formats.hpp"
 #include "io/formats/object_table.hpp"
+#include "io/formats/presence/presence.hpp"
+#include "io/formats/sound/layouts.hpp"
 #include "io/parse/names.hpp"
 #include "io/parse/wkt.hpp"
 
@@ -45,6 +48,7 @@ public:
     Annotations read() && {
         collector_.annotations().objects.reserve(table_.expected_rows() * 9 / 8, !truth_);
         table_.for_each_row([&] { add_row(); });
+        if (columns_.only_labels()) settle_blanks();
         Annotations result = std::move(collector_).finish(table_.source());
         for (Extra& extra : extras_) {
             const std::string name = composed(table_.header()[extra.column]);
@@ -57,6 +61,10 @@ public:
         result.objects.normalised = fractions_ && largest_ <= largest_share;
         if (result.objects.normalised)
             result.notes.push_back(concat(table_.source(), " holds shares of the image"));
+        if (columns_.only_labels()) {
+            result.format = "labels";
+            return result;
+        }
         if (columns_.geometry == Geometry::corners) result.doubts.box_format = BoxFormat::xyxy;
         if (columns_.geometry == Geometry::centre_and_size)
             result.doubts.box_format = BoxFormat::cxcywh;
@@ -111,11 +119,13 @@ private:
     void add_row() {
         Images& images = collector_.annotations().images;
         const Index known = images.size();
-        const Index image = collector_.image(without_zero_fraction(table_.cell(columns_.image)));
+        const Index image = image_of_row();
         const std::vector<std::size_t>& size = columns_.image_size;
         if (!size.empty() && !images.pixels[image].known() && !is_blank_cell(table_.cell(size[0])))
             images.pixels.set(image, {table_.number(size[0]), table_.number(size[1])});
-        const Index row = read_mark(image) ? collector_.add(image, mark_) : none;
+        const Index row = columns_.only_labels() ? add_labels(image)
+                          : read_mark(image)     ? collector_.add(image, mark_)
+                                                 : none;
         for (Extra& extra : extras_) {
             const std::string_view value = table_.cell(extra.column);
             if (row != none) extra.by_object.set(row, value);
@@ -126,6 +136,57 @@ private:
             } else if (earlier != value) {
                 extra.of_image = spelling_key(earlier) == spelling_key(value);
             }
+        }
+    }
+
+    Index image_of_row() {
+        const std::string_view name = without_zero_fraction(table_.cell(columns_.image));
+        if (columns_.only_labels() && is_audio(name)) {
+            collector_.annotations().objects.domain = Domain::time;
+            return collector_.image(recording_name(name));
+        }
+        const std::string_view folder = table_.cell(columns_.folder);
+        return folder.empty() ? collector_.image(name)
+                              : collector_.image(concat(folder, '/', name));
+    }
+
+    /// Returns the row of the last of the classes, which semicolons part, or `none`.
+    Index add_labels(Index image) {
+        const std::string_view cell = table_.cell(table_.label_column);
+        const auto ticked = [&](const Extra& extra) {
+            return is_among(header_key(table_.header()[extra.column]),
+                            {"empty", "blank", "isblank"}) &&
+                   parse_flag(table_.cell(extra.column), "empty");
+        };
+        if (means_nothing(cell)) {
+            const bool said = !cell.empty() || std::ranges::any_of(extras_, ticked);
+            says_empty_ = says_empty_ || said;
+            if (!said) unsaid_.push_back(image);
+            return none;
+        }
+        if (truth_ && means_unknown(cell)) {
+            collector_.annotations().images.state.set(image, ImageState::unlabelled);
+            return none;
+        }
+        Index row = none;
+        for (std::string& label : split(cell, ';')) {
+            if (!label.empty())
+                row = collector_.add(image, {.label = std::move(label),
+                                             .box = whole_image,
+                                             .score = table_.score(),
+                                             .role = Role::present});
+        }
+        return row;
+    }
+
+    /// Where empty frames are marked as such, an image with no label is one that nobody looked at.
+    void settle_blanks() {
+        Annotations& side = collector_.annotations();
+        if (!truth_ || !says_empty_) return;
+        std::vector<bool> occupied(side.images.size());
+        for (const Index image : side.objects.image) occupied[image] = true;
+        for (const Index image : unsaid_) {
+            if (!occupied[image]) side.images.state.set(image, ImageState::unlabelled);
         }
     }
 
@@ -202,6 +263,8 @@ private:
     Mark mark_;
     double largest_ = 0;
     bool fractions_ = false;
+    bool says_empty_ = false;
+    std::vector<Index> unsaid_;
 };
 
 }  // namespace

@@ -11,6 +11,7 @@
 #include "io/formats/pictures/megadetector_records.hpp"
 #include "io/formats/pictures/readers.hpp"
 #include "io/formats/pictures/video.hpp"
+#include "io/metadata/taxonomy.hpp"
 #include "io/parse/json_document.hpp"
 #include "io/parse/names.hpp"
 
@@ -30,7 +31,9 @@ public:
     TrapReader(const std::filesystem::path& path, const ReadOptions& options)
         : source_(path.string()),
           species_(options.format.ends_with("-species")),
+          presence_(options.presence),
           file_(path, options.threads),
+
           collector_(options) {}
 
     Annotations read() && {
@@ -85,9 +88,27 @@ private:
                 if (in_pixels_ && in_shares_) throw Error("the file mixes 'conf' and 'confidence'");
                 classified_ = classified_ || frame.classified;
                 suppressed_ += frame.suppressed;
+                if (presence_ && !frame.of_whole_image.name.empty() && (species_ || !frame.listed))
+                    return add_prediction(frame);
                 if (!frame.listed && frame.classified) ++unexplained_;
                 add(frame);
             });
+    }
+
+    /// SpeciesNet's answer for the whole image, which takes its detections into account.
+    void add_prediction(const TrapFrame& image) {
+        const auto& [taxon, score] = image.of_whole_image;
+        Frame frame{.name = image.name};
+        if (image.failed || means_unknown(common_name(taxon))) {
+            frame.state = ImageState::failed;
+        } else {
+            frame.marks.push_back({.label = concat(species_prefix, taxon),
+                                   .box = whole_image,
+                                   .score = score,
+                                   .role = Role::present,
+                                   .record = 1});
+        }
+        collector_.add(frame, "prediction");
     }
 
     void add(const TrapFrame& image) {
@@ -124,7 +145,7 @@ private:
     }
 
     /// Empty for a classifier's word that there is no animal.
-    [[nodiscard]] std::string name_of(std::string label) const {
+    [[nodiscard]] std::string name_of(std::string label, Taxonomy& taxonomy) const {
         const bool species = label.starts_with(species_prefix);
         if (species) label.erase(0, species_prefix.size());
         const Names& names = species ? species_names_ : categories_;
@@ -134,6 +155,10 @@ private:
             throw Error(source_, ": detections have the category ", label, ", which '",
                         species ? "classification" : "detection", "_categories' does not name");
         }
+        if (const auto ranks = split(label, ';'); ranks.size() == 7 && !ranks[1].empty())
+            taxonomy.try_emplace(
+                spelling_key(common_name(label)),
+                with_binomial({"", "", ranks[1], ranks[2], ranks[3], ranks[4], ranks[5]}));
         label = common_name(label);
         return is_among(lowercase(label), {"blank", "empty"}) ? "" : label;
     }
@@ -145,7 +170,7 @@ private:
         if (categories_.empty()) categories_ = {{"1", "animal"}, {"2", "person"}, {"3", "vehicle"}};
         ClassList classes;
         const auto place = [&](const std::string& label) {
-            const std::string name = name_of(label);
+            const std::string name = name_of(label, side.taxonomy);
             return name.empty() ? none : classes.intern(name);
         };
         for (const auto& entry : categories_) place(entry.first);
@@ -165,6 +190,7 @@ private:
 
     std::string source_;
     bool species_;
+    bool presence_;
     std::string_view format_ = "megadetector";
     JsonFile file_;
     Collector collector_;

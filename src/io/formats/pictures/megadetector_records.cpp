@@ -102,7 +102,7 @@ void parse_trap_detection(json::object detection, bool species, std::size_t reco
 }  // namespace
 
 void parse_trap_image(json::object& image, bool species, TrapFrame& frame) {
-    bool failed = false;
+    bool& failed = frame.failed;
     for (json::field field : image) {
         json::value& value = field.value();
         if (is_null(value)) continue;

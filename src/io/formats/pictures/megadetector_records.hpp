@@ -37,6 +37,7 @@ struct TrapFrame : Frame {
     bool in_shares = false;
     bool listed = false;  ///< It has a list of detections.
     bool classified = false;
+    bool failed = false;  ///< It says so.
     std::size_t suppressed = 0;
     Species of_whole_image{};
     /// Of a video: the frames that were run, and the frame of each mark.

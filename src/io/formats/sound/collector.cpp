@@ -98,6 +98,7 @@ Index SoundCollector::add_with_both_names(SoundMark sound) {
 Annotations SoundCollector::finish(std::string_view source) && {
     Annotations& side = annotations();
     const std::size_t unbanded = side.objects.size() - banded_;
+    side.objects.windowed = side.format == "birdnet";
     side.objects.domain = unbanded == 0 ? Domain::time_frequency : Domain::time;
     side.images.complete = options_.side == Side::truth || !side.images.scored_time.unused() ||
                            !side.images.state.unused() ||
