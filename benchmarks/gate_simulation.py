@@ -1,163 +1,118 @@
-"""How often the gate is wrong, on generated surveys whose truth is known. See docs/gate.md."""
+"""How often the gate is wrong, on surveys whose truth is known. See docs/gate.md."""
 
 import argparse
+import os
+import warnings
 from collections import Counter
-from dataclasses import dataclass
-from functools import cache
-from itertools import pairwise
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
 
 import numpy as np
-from scipy.special import ndtri
 
 import detmetrics as dm
-from detmetrics.gate import compare
+from gate_surveys import Bursts, Mosaic, RealModels, Survey
 
-FRAMES_PER_SITE = 12
-BIRDS_PER_SITE = 83
-RESAMPLES = 200
+Kind = type[Survey | Bursts | Mosaic]
+Row = tuple[str, Counter]
+
+EQUAL: list[tuple[str, Kind, dict]] = [
+    *((f"{sites} sites", Survey, {"sites": sites}) for sites in (3, 5, 12, 30)),
+    ("12 sites, 40 species", Survey, {"species": 40}),
+    ("12 sites, of which three are dusk", Survey, {"dusk_sites": True}),
+    ("Likewise, and three times as uneven there", Survey, {"dusk_sites": True, "wild": 3}),
+    ("60 bursts", Bursts, {}),
+    ("60 bursts, 12 species", Bursts, {"species": 12}),
+    ("12 bursts", Bursts, {"bursts": 12}),
+    ("One orthomosaic", Mosaic, {}),
+    ("200 birds of a species in one frame", Mosaic, {"birds": 200, "frames": 100}),
+]
+WORSE: list[tuple[str, Kind, dict, dict]] = [
+    ("Recall falls 15 points", Survey, {}, {"day": 0.6, "dusk": 0.6}),
+    ("Falls 30 at dusk, rises 10 by day", Survey, {}, {"day": 0.85, "dusk": 0.45}),
+    ("Likewise, at three dusk sites", Survey, {"dusk_sites": True}, {"day": 0.85, "dusk": 0.45}),
+    ("3 of 12 sites go blind", Survey, {}, {"blind": 3}),
+    ("1 of 12 sites goes blind", Survey, {}, {"blind": 1}),
+    ("Recall halves on 60 bursts", Bursts, {}, {"recall": 0.375}),
+    ("One orthomosaic, recall 0.95 to 0.75", Mosaic, {}, {"recall": 0.75}),
+    ("200 birds in one frame vanish", Mosaic, {"birds": 200, "frames": 100}, {"recall": 0}),
+]
 
 
-@dataclass(frozen=True)
-class Survey:
-    """Birds in a row in each frame. Sites differ in how many they hold and how hard they are."""
-
-    site: np.ndarray
-    dusk: np.ndarray
-    frame: np.ndarray
-    label: np.ndarray
-    hardness: np.ndarray
-    unevenness: np.ndarray
-    """The spread of a model's luck at each site."""
-
-    @classmethod
-    def draw(
-        cls, rng: np.random.Generator, sites: int, *, dusk_sites: bool = False, wild: float = 1
-    ) -> "Survey":
-        """A quarter of the frames are at dusk: of each site's, or all those of some sites.
-
-        Every fourth site is `wild` times as uneven between models as the others.
-        """
-        site = np.repeat(np.arange(sites), FRAMES_PER_SITE)
-        dusk = (site if dusk_sites else np.arange(len(site))) % 4 == 0
-        density = rng.gamma(10, BIRDS_PER_SITE / FRAMES_PER_SITE / 10, sites)[site]
-        frame = np.repeat(
-            np.arange(len(site)), rng.poisson(density * rng.gamma(4, 1 / 4, len(site)))
-        )
-        hardness = rng.normal(0, 0.3, sites)[site[frame]] + rng.normal(0, 0.7, len(frame))
-        unevenness = np.where(np.arange(sites) % 4 == 0, wild, 1) * 0.15
-        return cls(
-            site, dusk, frame, (rng.random(len(frame)) < 0.35).astype(int), hardness, unevenness
+def tally(runs: int, models: Callable[[np.random.Generator], Sequence[dm.Result]]) -> Counter:
+    """The verdicts of the gate with no option given."""
+    with warnings.catch_warnings(action="ignore"):
+        return Counter(
+            dm.compare(*models(np.random.default_rng(run)), seed=run, search=False).verdict
+            for run in range(runs)
         )
 
-    def score(self, rng: np.random.Generator, day: float = 0.75, dusk: float = 0.75) -> dm.Result:
-        """A new model with this recall in the long run, and its own luck at each site and bird."""
-        birds, frames = len(self.frame), len(self.site)
-        sites = self.site[-1] + 1
-        luck = rng.normal(0, self.unevenness)[self.site[self.frame]] + rng.normal(0, 0.63, birds)
-        seen = self.hardness + luck < ndtri(np.where(self.dusk[self.frame], dusk, day))
-        clutter = np.repeat(np.arange(frames), rng.poisson(rng.gamma(10, 0.1, sites)[self.site]))
 
-        truths = np.arange(birds)[:, None] * [40, 0, 0, 0] + [0.0, 0, 20, 20]
-        near = truths + rng.normal(0, 1.2, (birds, 4)) * [1, 1, 0, 0]
-        stray = np.arange(len(clutter))[:, None] * [40, 0, 0, 0] + [0.0, 100, 20, 20]
-        on = np.concatenate([self.frame[seen], clutter])
-        order = np.argsort(on, kind="stable")
-        found = {
-            "boxes": np.vstack([near[seen], stray]),
-            "labels": np.concatenate([self.label[seen], rng.random(len(clutter)) < 0.35]),
-            "scores": np.concatenate([rng.beta(4, 2, seen.sum()), rng.beta(2, 4, len(clutter))]),
-        }
+def verdicts(runs: int, kind: Kind, survey: dict, change: dict | None = None) -> Counter:
+    def models(rng: np.random.Generator) -> Sequence[dm.Result]:
+        drawn = kind.draw(rng, **survey)
+        return drawn.score(rng), drawn.score(rng, **change or {})
 
-        def by_frame(columns: dict, frame: np.ndarray) -> list[dict]:
-            cuts = np.searchsorted(frame, np.arange(frames + 1))
-            return [{k: v[a:b] for k, v in columns.items()} for a, b in pairwise(cuts)]
-
-        targets = by_frame({"boxes": truths, "labels": self.label}, self.frame)
-        for target, site, at_dusk in zip(targets, self.site, self.dusk, strict=True):
-            target["conditions"] = {"site": site, "lighting": "dusk" if at_dusk else "day"}
-        evaluator = dm.Evaluator(["corvid", "pigeon"], box_format="xywh", by="lighting", threads=1)
-        evaluator.update(by_frame({k: v[order] for k, v in found.items()}, on[order]), targets)
-        return evaluator.compute()
+    return tally(runs, models)
 
 
-def verdicts(
-    runs: int,
-    sites: int,
-    *,
-    group_by: str | None = "site",
-    dusk_sites: bool = False,
-    wild: float = 1,
-    **recall: float,
-) -> Counter:
-    """The default rules: AP overall, in two classes, by day and at dusk."""
+def coverage(runs: int, kind: Kind, survey: dict, long_run: dict[str, float]) -> Counter:
+    """How often one model's intervals hold the figures, and a difference's holds 0."""
     counts: Counter = Counter()
     for run in range(runs):
-        rng = np.random.default_rng([sites, run])
-        survey = Survey.draw(rng, sites, dusk_sites=dusk_sites, wild=wild)
-        models = survey.score(rng), survey.score(rng, **recall)
-        counts[
-            compare(*models, group_by=group_by, resamples=RESAMPLES, seed=run, search=False).verdict
-        ] += 1
+        rng = np.random.default_rng(run)
+        drawn = kind.draw(rng, **survey)
+        result = drawn.score(rng)
+        intervals = result.intervals(resamples=200, seed=run).overall
+        for figure, value in long_run.items():
+            counts[figure] += intervals[figure][0] <= value <= intervals[figure][1]
+        low, high = dm.compare(result, drawn.score(rng), search=False).checks[0]["interval"]
+        counts["difference"] += low <= 0 <= high
     return counts
 
 
-@cache
-def long_run() -> dm.Metrics:
-    rng = np.random.default_rng(0)
-    return Survey.draw(rng, 12_000).score(rng).overall
+def coverage_rows(runs: int) -> Iterator[Row]:
+    for kind, key, sizes in ((Survey, "sites", (5, 12, 30)), (Bursts, "bursts", (60,))):
+        rng = np.random.default_rng(0)
+        overall = kind.draw(rng, 12_000).score(rng).overall
+        long_run = {figure: getattr(overall, figure) for figure in ("recall", "f1", "ap")}
+        for size in sizes:
+            yield f"{size} {key}", coverage(runs, kind, {key: size}, long_run)
 
 
-def coverage(
-    runs: int, sites: int, figures: tuple[str, ...] = ("f1", "ap"), truth: dm.Metrics | None = None
-) -> Counter:
-    counts: Counter = Counter()
-    for run in range(runs):
-        rng = np.random.default_rng([sites, run])
-        intervals = (
-            Survey.draw(rng, sites)
-            .score(rng)
-            .intervals(group_by="site", resamples=RESAMPLES, seed=run)
-        )
-        for figure in figures:
-            low, high = intervals.overall[figure]
-            counts[figure] += low <= getattr(truth or long_run(), figure) <= high
-    return counts
+def real_rows(runs: int) -> Iterator[Row]:
+    real = RealModels(Path(os.environ["DETMETRICS_DATA"]) / "images/coco-val2017-mini")
+    yield "Equal mixtures", tally(runs, real.mixtures)
+    yield "Likewise, by size", tally(runs, lambda rng: real.mixtures(rng, by="size"))
+    yield "Likewise, at a score of 0.3", tally(runs, lambda rng: real.mixtures(rng, score=0.3))
+    yield "Likewise, in files cut at 0.5", tally(runs, lambda rng: real.mixtures(rng, least=0.5))
+    baseline = real.score(real.yolo)
+    yield "Jitter of 0.1 px", tally(runs, lambda rng: (baseline, real.jittered(rng)))
+    names = [name for name, own in baseline.classes.items() if own.truths >= 5 and own.ap >= 0.1]
+    each = iter(names)
+    yield "A class is gone", tally(len(names), lambda _: (baseline, real.without(next(each))))
+    yield (
+        "Two such classes are swapped",
+        tally(runs, lambda rng: (baseline, real.swapped(*rng.choice(names, 2, replace=False)))),
+    )
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("parts", nargs="*", default=["equal", "worse", "limits", "coverage"])
-    parser.add_argument("--runs", type=int, default=50, help="the table in the docs has 1000")
+    parser.add_argument("parts", nargs="*", default=["equal", "worse", "coverage"], help="or real")
+    parser.add_argument("--runs", type=int, default=50)
     arguments = parser.parse_args()
     runs = arguments.runs
-
-    def show(title: str, counts: Counter, *columns: str) -> None:
-        shares = ", ".join(f"{column} {counts[column] / runs:.1%}" for column in columns)
-        print(f"{title}: {shares}", flush=True)
-
-    def gate(title: str, sites: int = 12, **settings: object) -> None:
-        show(
-            f"{title}, {sites} sites",
-            verdicts(runs, sites, **settings),
-            "fail",
-            "inconclusive",
-            "pass",
-        )
-
-    if "equal" in arguments.parts:
-        for sites in (5, 12, 30):
-            gate("Equal models", sites)
-    if "worse" in arguments.parts:
-        gate("Recall falls 15 points", day=0.6, dusk=0.6)
-        gate("Falls 30 at dusk, rises 10 by day", day=0.85, dusk=0.45)
-        gate("Likewise, with three whole sites at dusk", day=0.85, dusk=0.45, dusk_sites=True)
-    if "limits" in arguments.parts:
-        gate("Equal models, not grouped by site", group_by=None)
-        gate("Equal models, three dusk sites", dusk_sites=True)
-        gate("Likewise, and those three times as uneven", dusk_sites=True, wild=3)
-    if "coverage" in arguments.parts:
-        for sites in (5, 12, 30):
-            show(f"95% intervals cover, {sites} sites", coverage(runs, sites), "f1", "ap")
+    parts = {
+        "equal": ((title, verdicts(runs, *rest)) for title, *rest in EQUAL),
+        "worse": ((title, verdicts(runs, *rest)) for title, *rest in WORSE),
+        "coverage": coverage_rows(runs),
+        "real": real_rows(runs),
+    }
+    for part in arguments.parts:
+        for title, counts in parts[part]:
+            total = runs if part == "coverage" else counts.total()
+            shares = ", ".join(f"{key} {counts[key] / total:.1%}" for key in sorted(counts))
+            print(f"{part}: {title}: {shares}", flush=True)
 
 
 if __name__ == "__main__":

@@ -2,13 +2,12 @@
 #pragma once
 
 #include <optional>
-#include <span>
 #include <string>
 #include <utility>
 #include <vector>
 
 #include "detmetrics/result.hpp"
-#include "detmetrics/stats/bootstrap.hpp"
+#include "detmetrics/stats/stratum_figures.hpp"
 #include "detmetrics/stats/uncertainty.hpp"
 
 namespace detmetrics {
@@ -24,40 +23,37 @@ struct BreakdownIntervals {
 /// Laid out as the Result is.
 struct Intervals : BreakdownIntervals {
     Named<Named<BreakdownIntervals>> strata{};
-    Resampling resampling{};
-    Index groups = 0;  ///< The images, or the groups of them, that were resampled.
+    Resampling resampling{};  ///< With the condition that the images were in fact grouped by.
+    Index groups = 0;         ///< How many groups, images or blocks were resampled.
+    std::string resampled{};  ///< The same in words: "12 groups by site".
 };
 
 namespace detail {
 
-inline Matched matched(const Result& result) {
-    const Evaluation& evaluation = *result.evaluation;
-    return {evaluation.matcher(), evaluation.matches(), evaluation.outcomes()};
-}
+/// The intervals of the classes that `shown` lists, and of all together.
+inline BreakdownIntervals intervals_of(const Breakdown& shown, StratumFigures& figures,
+                                       const Resamples& resamples) {
+    const Sample& sample = figures.sample();
+    std::vector<Index> labels;
+    labels.reserve(shown.classes.size() + 1);
+    for (const auto& entry : shown.classes) labels.push_back(sample.label_of(entry.first));
+    labels.push_back(sample.all());
+    std::vector<Index> place_of(sample.all() + 1);
+    for (Index place = 0; place < labels.size(); ++place) place_of[labels[place]] = place;
 
-/// The intervals of the classes that `figures` lists, and of all together.
-inline BreakdownIntervals intervals_of(const Breakdown& figures,
-                                       std::span<ResampledStratum> model) {
-    BreakdownIntervals result;
-    resample_classes(
-        model, figures.classes.names(),
-        [](const ClassChoice& /*name*/) {
-            return Needs{.counts = true, .curves = true, .best_f1 = true};
-        },
-        [&](const ClassChoice& name, const Resampled& resampled) {
-            FigureIntervals& bounds =
-                name ? result.classes.emplace_back(*name, FigureIntervals()).second
-                     : result.overall;
-            for (const Statistic& statistic : statistics) {
-                if (statistic.form == Statistic::Form::given) continue;
-                // Songs are merged anew at each threshold, so their best F1 is not in the matches.
-                const bool resamplable =
-                    !statistic.needs.best_f1 || model[0].data().remade_curves.empty();
-                bounds.emplace_back(statistic.name, resamplable ? interval_of(statistic, model[0],
-                                                                              name, resampled[0])
-                                                                : std::nullopt);
-            }
-        });
+    std::vector<FigureIntervals> bounds(labels.size());
+    figures.resample(labels, resamples, [&](const Resampled& resampled) {
+        const Statistic& statistic = resampled.statistic;
+        if (statistic.form == Statistic::Form::given) return;
+        const Index place = place_of[resampled.label];
+        const ClassChoice name =
+            place < shown.classes.size() ? shown.classes[place].first : ClassChoice();
+        const Estimate estimate = figures.estimate(name, statistic);
+        bounds[place].emplace_back(statistic.name, interval_of(estimate, resampled));
+    });
+    BreakdownIntervals result{.overall = std::move(bounds.back())};
+    for (Index place = 0; place < shown.classes.size(); ++place)
+        result.classes.emplace_back(shown.classes[place].first, std::move(bounds[place]));
     return result;
 }
 
@@ -65,22 +61,29 @@ inline BreakdownIntervals intervals_of(const Breakdown& figures,
 
 /// A score threshold that a rule chose is held where it is.
 inline Intervals intervals(const Result& result, const Resampling& resampling = {}) {
-    const detail::Resamples resamples(result.data(), resampling);
-    const detail::Bootstrap bootstrap{
-        {detail::matched(result)}, result.settings.size_edges, resamples, result.settings.threads};
+    const detail::Sampling sampling = detail::sampling_of(result.evaluation->matcher(), resampling);
+    const detail::PlacedModel model{result, sampling.blocks};
+    const detail::Resamples of_units(sampling.units, resampling);
+    std::optional<detail::Resamples> of_scenes;
+    const auto bound = [&](const Breakdown& shown, detail::Stratum& stratum) {
+        if (stratum.within_group && !of_scenes) of_scenes.emplace(sampling.scenes, resampling);
+        return detail::intervals_of(shown, stratum.models[0],
+                                    stratum.within_group ? *of_scenes : of_units);
+    };
     Intervals all;
     all.resampling = resampling;
-    all.groups = resamples.groups();
-    bootstrap.for_each_stratum(
-        "", [&](const std::string&, Index, std::span<detail::ResampledStratum> model) {
-            static_cast<BreakdownIntervals&>(all) = detail::intervals_of(result, model);
-        });
+    all.resampling.group_by = sampling.group_by;
+    all.groups = sampling.units.size();
+    all.resampled = sampling.description;
+    detail::for_each_stratum({&model, 1}, sampling, "", [&](detail::Stratum& whole) {
+        static_cast<BreakdownIntervals&>(all) = bound(result, whole);
+    });
     for (const auto& entry : result.strata) {
         Named<BreakdownIntervals> levels;
         levels.resize(entry.second.size());
-        bootstrap.for_each_stratum(entry.first, [&](const std::string& level, Index place,
-                                                    std::span<detail::ResampledStratum> model) {
-            levels[place] = {level, detail::intervals_of(entry.second[place].second, model)};
+        detail::for_each_stratum({&model, 1}, sampling, entry.first, [&](detail::Stratum& stratum) {
+            levels[stratum.place] = {stratum.level,
+                                     bound(entry.second[stratum.place].second, stratum)};
         });
         all.strata.emplace_back(entry.first, std::move(levels));
     }

@@ -91,7 +91,11 @@ class Result:
     def intervals(
         self, *, group_by: str | None = None, resamples: int = RESAMPLES, seed: int = 0
     ) -> Intervals:
-        """A 95% interval for every figure. The images of each `group_by` are resampled together."""
+        """A 95% interval for every figure.
+
+        The images of each `group_by` are resampled together. By default that is the site, location,
+        video or sequence, if the data name one. With "image", each is resampled alone.
+        """
         return Intervals(self._native, resampling(group_by, resamples, seed))
 
     def diagnose(
@@ -167,7 +171,7 @@ class Result:
 
         Args:
             images: The folder of pictures, for crops of the worst misses and false alarms.
-            intervals: From `self.intervals`, to show in place of those over single images.
+            intervals: From `self.intervals`, to show in place of the default ones.
         """
         return str(report_part("page").result_page(self, title, images, intervals))
 

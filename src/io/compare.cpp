@@ -1,5 +1,6 @@
 #include "detmetrics/io/compare.hpp"
 
+#include <algorithm>
 #include <set>
 #include <utility>
 
@@ -39,6 +40,7 @@ Comparison compare(const Source& truth, const std::vector<Source>& models,
                    const InputOptions& inputs, std::vector<std::string> names) {
     names = model_names(std::move(names), models, models.size());
     const std::vector<Figure> scores = frozen_scores(settings.gate, names);
+    rules_of(options);  // Bad options should fail before a gigabyte is read.
     std::vector<Result> results(models.size());
     const auto score_model = [&](std::size_t i) {
         if (is_baseline(models[i].path)) {
@@ -47,15 +49,22 @@ Comparison compare(const Source& truth, const std::vector<Source>& models,
                         " is a saved baseline, so it must come before the candidates");
         }
         Options own = options;
-        if (scores[i]) {
-            own.score = *scores[i];
+        Annotations truths = read_truth(truth, inputs, options.threads);
+        Annotations detections = read_detections(models[i], inputs, options.threads);
+        // A threshold for all models is for those that have scores. The others made their cut.
+        if (scores[i] || !detections.objects.scored()) {
+            own.score.reset();
             own.per_class = false;
         }
-        return evaluate(truth, models[i], own, inputs);
+        if (scores[i]) own.score = *scores[i];
+        return evaluate(std::move(truths), std::move(detections), own, inputs);
     };
     // The baseline comes last, because a saved one takes its truth from a candidate.
     for (std::size_t i = 1; i <= models.size(); ++i)
         results[i % models.size()] = score_model(i % models.size());
+    const auto has_scores = [](const Result& result) { return result.data().detections.scored(); };
+    if (options.score && std::ranges::none_of(results, has_scores))
+        throw Error("no model's detections have scores to put a threshold on");
     return compare(results, settings, std::move(names));
 }
 

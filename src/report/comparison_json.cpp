@@ -6,9 +6,11 @@
 #include <vector>
 
 #include "detmetrics/report/comparison.hpp"
+#include "report/comparison_words.hpp"
 #include "report/csv.hpp"
 #include "report/json.hpp"
 #include "report/object_json.hpp"
+#include "report/text_table.hpp"
 
 namespace detmetrics::report {
 namespace {
@@ -22,25 +24,26 @@ Json text_or_null(const std::string& text) { return text.empty() ? Json() : Json
 Json checks_json(const std::vector<GateCheck>& checks) {
     Json json = Json::array();
     for (const GateCheck& check : checks) {
-        const GateRule& rule = check.rule;
         json.push_back({{"model", check.model},
-                        {"metric", rule.metric},
-                        {"class", text_or_null(rule.class_name)},
-                        {"stratum", text_or_null(rule.stratum)},
+                        {"metric", check.metric},
+                        {"class", text_or_null(check.class_name)},
+                        {"stratum", text_or_null(check.stratum)},
                         {"truths", check.truths},
                         {"baseline", json_of(check.baseline)},
                         {"candidate", json_of(check.candidate)},
-                        {"difference", json_of(check.difference())},
+                        {"difference", json_of(check.difference)},
                         {"interval",
                          check.interval ? Json{check.interval->low, check.interval->high} : Json()},
                         {"p_value", json_of(check.p_value)},
                         {"smallest_drop", json_of(check.smallest_drop)},
-                        {"margin", json_of(rule.margin)},
-                        {"min", json_of(rule.min)},
-                        {"max", json_of(rule.max)},
-                        {"max_drop", json_of(rule.max_drop)},
+                        {"margin", json_of(check.margin)},
+                        {"min", json_of(check.min)},
+                        {"max", json_of(check.max)},
+                        {"max_drop", json_of(check.max_drop)},
                         {"verdict", name_of(check.verdict)},
-                        {"reason", check.reason}});
+                        {"reason", check.reason},
+                        {"guard", check.guard},
+                        {"waived", check.waived}});
     }
     return json;
 }
@@ -89,6 +92,7 @@ std::string comparison_json(const Comparison& comparison) {
     settings.erase("score_rule");
     settings.update({{"group_by", text_or_null(plan.group_by)},
                      {"groups", comparison.groups},
+                     {"resampled", comparison.resampled},
                      {"resamples", plan.resamples},
                      {"seed", plan.seed},
                      {"strict", comparison.settings.strict}});
@@ -98,6 +102,7 @@ std::string comparison_json(const Comparison& comparison) {
     return dump({{"format", "detmetrics.comparison"},
                  {"version", comparison_version},
                  {"verdict", name_of(comparison.verdict)},
+                 {"summary", headline(comparison, printable)},
                  {"settings", std::move(settings)},
                  {"warnings", comparison.warnings},
                  {"checks", checks_json(comparison.checks)},
@@ -110,14 +115,15 @@ std::string comparison_json(const Comparison& comparison) {
 std::string comparison_csv(const Comparison& comparison) {
     CsvWriter csv;
     csv.cells("model", "metric", "class", "stratum", "truths", "baseline", "candidate",
-              "difference", "low", "high", "p_value", "smallest_drop", "verdict", "reason")
+              "difference", "low", "high", "p_value", "smallest_drop", "verdict", "reason",
+              "waived")
         .end_row();
     for (const GateCheck& check : comparison.checks) {
         const Interval interval = check.interval.value_or(Interval{NAN, NAN});
-        csv.cells(check.model, check.rule.metric, check.rule.class_name, check.rule.stratum,
-                  check.truths, check.baseline, check.candidate, check.difference(), interval.low,
-                  interval.high, check.p_value, check.smallest_drop, name_of(check.verdict),
-                  check.reason)
+        csv.cells(check.model, check.metric, check.class_name, check.stratum, check.truths,
+                  check.baseline, check.candidate, check.difference, interval.low, interval.high,
+                  check.p_value, check.smallest_drop, name_of(check.verdict), check.reason,
+                  check.waived ? "true" : "false")
             .end_row();
     }
     return std::move(csv).text();

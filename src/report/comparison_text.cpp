@@ -2,7 +2,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <functional>
 #include <map>
 #include <pugixml.hpp>
 #include <set>
@@ -12,29 +11,12 @@
 #include <vector>
 
 #include "detmetrics/report/comparison.hpp"
+#include "report/comparison_words.hpp"
 #include "report/sections.hpp"
 #include "report/text_table.hpp"
 
 namespace detmetrics::report {
 namespace {
-
-/// Counts are shown whole, and every other figure to three decimals.
-int check_digits(const GateCheck& check) {
-    const Statistic* statistic = find_statistic(check.rule.metric);
-    if (statistic == nullptr) return check.rule.metric == failed_images_metric ? 0 : 1;
-    return statistic->total || statistic->form == Statistic::Form::given ? 0 : 3;
-}
-
-std::string change_text(const GateCheck& check) {
-    const Figure gap = check.difference();
-    return gap ? fmt::format("{:+.{}f}", *gap, check_digits(check)) : "-";
-}
-
-std::string change_interval_text(const GateCheck& check) {
-    if (!check.interval) return {};
-    return fmt::format("{0:+.{2}f} to {1:+.{2}f}", check.interval->low, check.interval->high,
-                       check_digits(check));
-}
 
 std::string check_remark(const GateCheck& check) {
     if (check.verdict != Verdict::inconclusive || !check.interval || !check.p_value)
@@ -44,26 +26,93 @@ std::string check_remark(const GateCheck& check) {
                   figure_text(check.smallest_drop, check_digits(check)));
 }
 
-Section checks_section(std::string title, std::vector<GateCheck> checks, bool name_models) {
-    std::ranges::stable_sort(checks, std::greater{}, &GateCheck::verdict);
+Section checks_section(std::string title, std::span<const GateCheck> checks, bool name_models) {
     Section section{.title = std::move(title),
                     .rows = {{"verdict", "model", "figure", "class", "stratum", "why", "truths",
                               "baseline", "candidate", "change", "95% interval", "could show"}},
                     .left = 6};
     for (const GateCheck& check : checks) {
         const int digits = check_digits(check);
-        const bool unsure = check.verdict == Verdict::inconclusive && check.p_value;
-        if (unsure)
-            section.note = "Could show: the smallest drop that these data would have failed.";
+        const bool unsure = check.verdict == Verdict::inconclusive && !check.waived;
         section.rows.push_back(
-            {std::string(name_of(check.verdict)), name_models ? check.model : "", check.rule.metric,
-             check.rule.class_name, check.rule.stratum, check.plain ? "" : check.reason,
-             check.rule.recorded() ? "" : concat(check.truths), figure_text(check.baseline, digits),
+            {std::string(outcome_of(check)), name_models ? check.model : "", check.metric,
+             check.class_name, check.stratum, check.verdict == Verdict::pass ? "" : check.reason,
+             check.recorded() ? "" : concat(check.truths), figure_text(check.baseline, digits),
              figure_text(check.candidate, digits), change_text(check), change_interval_text(check),
-             unsure ? figure_text(check.smallest_drop, digits) : ""});
+             unsure && check.smallest_drop ? figure_text(check.smallest_drop, digits) : ""});
     }
     section.drop_empty_columns();
     return section;
+}
+
+std::vector<GateCheck> all_checks(const Comparison& comparison) {
+    std::vector<GateCheck> checks = comparison.checks;
+    checks.insert(checks.end(), comparison.waived.begin(), comparison.waived.end());
+    return checks;
+}
+
+/// The checks, split into those that a reader must see and the rest.
+struct Selection {
+    std::vector<GateCheck> shown{};
+    std::vector<GateCheck> folded{};
+};
+
+bool is_asked_stratum(const GateCheck& check) {
+    return check.class_name.empty() && !check.stratum.empty();
+}
+
+/// Shows up to `most` rows: what holds up a pass, the overall figures, and the strata. If they do
+/// not all fit, each kind gets its turn, so that eighty failed classes cannot push out a stratum.
+Selection select_checks(const Comparison& comparison, std::size_t most) {
+    std::vector<GateCheck> checks = worst_first(all_checks(comparison));
+    std::map<std::string, Index> taken;
+    std::vector<std::pair<Index, Index>> turns;
+    for (Index i = 0; i < checks.size(); ++i) {
+        const GateCheck& check = checks[i];
+        const bool matters = check.verdict != Verdict::pass && !check.waived;
+        if (!matters && check.guard && !check.class_name.empty()) continue;
+        const std::string kind = check.guard ? "guards" : "named";
+        turns.emplace_back(taken[is_asked_stratum(check) ? check.by() + '=' : kind]++, i);
+    }
+    std::ranges::sort(turns);
+    std::vector<bool> shown(checks.size());
+    for (std::size_t turn = 0; turn < std::min(most, turns.size()); ++turn)
+        shown[turns[turn].second] = true;
+    Selection selection;
+    for (Index i = 0; i < checks.size(); ++i)
+        (shown[i] ? selection.shown : selection.folded).push_back(std::move(checks[i]));
+    return selection;
+}
+
+/// The strata that got no row, in one line.
+std::string other_strata(std::span<const GateCheck> folded, bool name_models,
+                         std::string (*quoted)(std::string_view)) {
+    std::vector<std::string> strata;
+    for (const GateCheck& check : folded) {
+        if (!is_asked_stratum(check)) continue;
+        strata.push_back(concat(name_models ? quoted(check.model) + ' ' : "", quoted(check.stratum),
+                                ' ', quoted(check.metric), ' ', change_text(check),
+                                check.verdict == Verdict::fail ? " (fail)" : ""));
+    }
+    return strata.empty() ? "" : concat("\nOther strata: ", examples(strata, 60), ".\n");
+}
+
+/// "2 failed, 1 inconclusive, 40 passed", and any that are waived.
+std::string verdict_counts(std::span<const GateCheck> checks, bool with_zeros) {
+    std::vector<std::string> counts;
+    for (const auto& [outcome, word] :
+         {std::pair("fail", "failed"), std::pair("inconclusive", "inconclusive"),
+          std::pair("pass", "passed"), std::pair("waived", "waived")}) {
+        const auto count = std::ranges::count(checks, std::string_view(outcome), outcome_of);
+        if (count > 0 || (with_zeros && counts.size() < 3))
+            counts.push_back(concat(count, ' ', word));
+    }
+    return examples(counts);
+}
+
+std::string folded_count(const Selection& selection) {
+    if (selection.folded.empty()) return {};
+    return concat("Not shown: ", verdict_counts(selection.folded, false), ". ");
 }
 
 Section models_section(const Comparison& comparison) {
@@ -109,39 +158,29 @@ Section changes_section(const Comparison& comparison) {
     return section;
 }
 
-std::vector<Section> comparison_sections(const Comparison& comparison) {
-    const bool several = comparison.models.size() > 2;
-    Section checks = checks_section("Checks", comparison.checks, several);
-    checks.shorten(40);
-    if (!comparison.waived.empty()) {
-        checks.note +=
-            concat(checks.note.empty() ? "" : " ", "Waived, with under ",
-                   comparison.settings.gate.min_truths,
-                   " truths and no drop: ", counted(comparison.waived.size(), "check"), '.');
-    }
+/// What backs up the checks.
+std::vector<Section> detail_sections(const Comparison& comparison) {
     Section slices = checks_section(
         concat("Significantly worse, of ", counted(comparison.slices_searched, "slice"),
                " searched (for information)"),
-        comparison.slices, several);
+        comparison.slices, comparison.models.size() > 2);
     slices.shorten(8);
-    for (std::size_t i = 1; i < slices.rows.size(); ++i) slices.rows[i][0].clear();
+    for (std::size_t i = 1; i < slices.rows.size(); ++i) {
+        for (const std::size_t column : {std::size_t{0}, slices.left - 1})
+            slices.rows[i][column].clear();
+    }
     slices.drop_empty_columns();
-    return {models_section(comparison), checks, slices, changes_section(comparison)};
-}
-
-std::string verdict_counts(const Comparison& comparison) {
-    const auto count = [&](Verdict verdict) {
-        return std::ranges::count(comparison.checks, verdict, &GateCheck::verdict);
-    };
-    return concat(count(Verdict::fail), " failed, ", count(Verdict::inconclusive),
-                  " inconclusive, ", count(Verdict::pass), " passed");
+    return {models_section(comparison), slices, changes_section(comparison)};
 }
 
 std::string method_line(const Comparison& comparison) {
     const Resampling& plan = comparison.settings.resampling;
-    return concat(plan.resamples, " paired resamples of ",
-                  counted(comparison.groups, plan.group_by.empty() ? "image" : "group"),
-                  plan.group_by.empty() ? "" : " by ", plan.group_by, ", seed ", plan.seed, '.');
+    return concat(plan.resamples, " paired resamples of ", comparison.resampled, ", seed ",
+                  plan.seed, '.');
+}
+
+std::string fold(std::string_view summary, std::string_view body) {
+    return concat("\n<details><summary>", summary, "</summary>\n", body, "\n</details>\n");
 }
 
 std::string check_message(const GateCheck& check) {
@@ -156,19 +195,39 @@ std::string check_message(const GateCheck& check) {
 }  // namespace
 
 std::string comparison_text(const Comparison& comparison) {
-    return concat(
-        printable(method_line(comparison)), '\n', sections_text(comparison_sections(comparison)),
-        "\nVerdict: ", name_of(comparison.verdict), " (", verdict_counts(comparison), ").\n");
+    const bool several = comparison.models.size() > 2;
+    const Selection selection = select_checks(comparison, 30);
+    return concat(headline(comparison, printable), '\n',
+                  sections_text({checks_section("", selection.shown, several)}),
+                  other_strata(selection.folded, several, printable), '\n', folded_count(selection),
+                  printable(method_line(comparison)), '\n',
+                  sections_text(detail_sections(comparison)),
+                  "\nVerdict: ", name_of(comparison.verdict), " (",
+                  verdict_counts(all_checks(comparison), true), ").\n");
 }
 
 std::string comparison_markdown(const Comparison& comparison) {
+    constexpr std::size_t most_folded = 200;  // GitHub takes 65,536 characters in a comment.
+    const bool several = comparison.models.size() > 2;
+    const Selection selection = select_checks(comparison, 15);
     std::string text =
-        concat("### Detector gate: ", name_of(comparison.verdict), "\n\n",
-               verdict_counts(comparison), ". ", markdown_text(method_line(comparison)), '\n',
-               sections_markdown(comparison_sections(comparison)));
-    for (const std::string& warning : comparison.warnings)
-        text += concat("\nWarning: ", markdown_text(warning), '\n');
-    return text;
+        concat("### Detector gate: ", headline(comparison, markdown_text), '\n',
+               sections_markdown({checks_section("", selection.shown, several)}),
+               other_strata(selection.folded, several, markdown_text), '\n',
+               folded_count(selection), markdown_text(method_line(comparison)), '\n');
+    if (!comparison.warnings.empty()) {
+        std::string warnings;
+        for (const std::string& warning : comparison.warnings)
+            warnings += concat("\nWarning: ", markdown_text(warning), '\n');
+        text += fold(counted(comparison.warnings.size(), "warning"), warnings);
+    }
+    if (!selection.folded.empty()) {
+        Section rest = checks_section("", selection.folded, several);
+        rest.shorten(most_folded);
+        text += fold(counted(selection.folded.size(), "more check"), sections_markdown({rest}));
+    }
+    return text + fold("The models, and where they differ",
+                       sections_markdown(detail_sections(comparison)));
 }
 
 std::string comparison_junit(const Comparison& comparison) {
@@ -179,7 +238,7 @@ std::string comparison_junit(const Comparison& comparison) {
         const std::string suite_name = printable(concat("detmetrics.", model.name));
         pugi::xml_node suite = suites.append_child("testsuite");
         std::map<std::string_view, int> outcomes;
-        const auto add = [&](const GateCheck& check, bool strict) {
+        const auto add = [&](const GateCheck& check) {
             if (check.model != model.name) return;
             const std::string title = printable(concat(model.name, ": ", check.title()));
             std::string name = title;
@@ -188,17 +247,18 @@ std::string comparison_junit(const Comparison& comparison) {
             pugi::xml_node test = suite.append_child("testcase");
             test.append_attribute("classname") = suite_name.c_str();
             test.append_attribute("name") = name.c_str();
+            const bool strict = comparison.settings.strict && !check.waived;
             const char* outcome = check.verdict == Verdict::fail || strict ? "failure" : "skipped";
             if (check.verdict == Verdict::pass) outcome = "system-out";
             ++outcomes[outcome];
-            const std::string message = concat(name_of(check.verdict), ": ", check_message(check));
+            const std::string message = concat(outcome_of(check), ": ", check_message(check));
             pugi::xml_node detail = test.append_child(outcome);
             if (check.verdict != Verdict::pass)
                 detail.append_attribute("message") = message.c_str();
             detail.text() = message.c_str();
         };
-        for (const GateCheck& check : comparison.checks) add(check, comparison.settings.strict);
-        for (const GateCheck& check : comparison.waived) add(check, false);
+        for (const GateCheck& check : comparison.checks) add(check);
+        for (const GateCheck& check : comparison.waived) add(check);
         suite.append_attribute("name") = suite_name.c_str();
         suite.append_attribute("tests") =
             outcomes["failure"] + outcomes["skipped"] + outcomes["system-out"];

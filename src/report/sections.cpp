@@ -27,17 +27,22 @@ std::string sections_text(const std::vector<Section>& sections) {
     std::string text;
     for (const Section& section : sections) {
         if (section.rows.size() < 2) continue;
-        text +=
-            concat('\n', printable(section.title), '\n', text_table(section.rows, section.left));
+        if (!section.title.empty()) text += concat('\n', printable(section.title));
+        text += concat('\n', text_table(section.rows, section.left));
         if (!section.note.empty()) text += section.note + '\n';
     }
     return text;
 }
 
 std::string markdown_text(std::string_view text) {
-    const auto plain = [](unsigned char c) {
-        return std::isalnum(c) != 0 ||
-               std::string_view(" .,=+-%()").find(static_cast<char>(c)) != not_found;
+    // An underscore between two letters or digits marks nothing.
+    const auto in_word = [&](std::size_t at) {
+        return at < text.size() && std::isalnum(static_cast<unsigned char>(text[at])) != 0;
+    };
+    const auto plain = [&](const char& c) {
+        const auto at = static_cast<std::size_t>(&c - text.data());
+        return in_word(at) || std::string_view(" .,=+-%()").find(c) != not_found ||
+               (c == '_' && in_word(at - 1) && in_word(at + 1));
     };
     if (std::ranges::all_of(text, plain) && text.find("www.") == not_found)
         return std::string(text);
@@ -52,7 +57,7 @@ std::string sections_markdown(const std::vector<Section>& sections) {
     std::string text;
     for (const Section& section : sections) {
         if (section.rows.size() < 2) continue;
-        text += concat("\n**", section.title, "**\n\n");
+        text += section.title.empty() ? "\n" : concat("\n**", section.title, "**\n\n");
         for (const Section::Row& row : section.rows) {
             for (const std::string& cell : row) text += concat("| ", markdown_text(cell), ' ');
             text += "|\n";

@@ -31,6 +31,18 @@ void add_resampled_image(Evaluator<Box>& evaluator, unsigned number, unsigned co
     evaluator.add(concat(number, '-', copy), truths, detections);
 }
 
+/// Each image so many `times`. AP is the whole area, which is smooth in those.
+Result repeated_images(const std::vector<unsigned>& times) {
+    Options options{.score = 10.0};
+    options.protocol.interpolation = Interpolation::all_points;
+    Evaluator<Box> evaluator({"a", "b"}, options);
+    for (unsigned image = 0; image < times.size(); ++image) {
+        for (unsigned copy = 0; copy < times[image]; ++copy)
+            add_resampled_image(evaluator, image, copy);
+    }
+    return evaluator.compute();
+}
+
 /// One bird on each of 40 frames, of which the first `hits` are found and `failed` more crash.
 Result bird_result(Index hits, Index alarms, Index failed = 0, double latency = 10) {
     Dataset data;
@@ -50,41 +62,69 @@ Result bird_result(Index hits, Index alarms, Index failed = 0, double latency = 
 
 TEST_CASE("a resample's figures are those of a set that repeats the images drawn") {
     constexpr unsigned images = 25;
-    const Options options{.score = 10.0};
-    Evaluator<Box> original({"a", "b"}, options);
-    for (unsigned image = 0; image < images; ++image) add_resampled_image(original, image, 0);
-    const Result result = original.compute();
-    const Resamples resamples(result.data(), {.resamples = 20});
-    std::vector<Result> expected;
-    for (Index draw = 0; draw < resamples.count(); ++draw) {
-        Evaluator<Box> repeated({"a", "b"}, options);
-        for (unsigned image = 0; image < images; ++image) {
-            const Index unit =
-                resamples.unit_of(result.data().images.ids.find(concat(image, "-0")));
-            const unsigned times =
-                resamples.batch(draw / resamples_per_batch)[unit][draw % resamples_per_batch];
-            for (unsigned copy = 0; copy < times; ++copy)
-                add_resampled_image(repeated, image, copy);
-        }
-        expected.push_back(repeated.compute());
-    }
-    int checked = 0;
-    const Bootstrap bootstrap{{matched(result)}, options.size_edges, resamples};
-    bootstrap.for_each_stratum(
-        "", [&](const std::string&, Index, std::span<ResampledStratum> model) {
-            resample_classes(
-                model, {"a", "b"}, [](const ClassChoice&) { return Needs{true, true, true}; },
-                [&](const ClassChoice& name, const Resampled& resampled) {
-                    for (Index draw = 0; draw < resamples.count(); ++draw, ++checked)
-                        CHECK(resampled[0][draw] ==
-                              (name ? expected[draw].classes.at(*name) : expected[draw].overall));
-                });
+    const Result result = repeated_images(std::vector<unsigned>(images, 1));
+    const Sampling sampling = sampling_of(result.evaluation->matcher(), {});
+    const Resamples resamples(sampling.units, {.resamples = 20});
+    const std::vector<Result> expected =
+        resamples.map(std::vector<Result>(20), 1, [&](Batch batch, std::span<Result> drawn) {
+            for (Index i = 0; i < drawn.size(); ++i) {
+                std::vector<unsigned> times(images);
+                for (Index image = 0; image < images; ++image)
+                    times[image] = batch[sampling.unit_of(image)][i];
+                drawn[i] = repeated_images(times);
+            }
         });
-    CHECK(checked == 60);
+    std::size_t checked = 0;
+    const PlacedModel model{result, sampling.blocks};
+    for_each_stratum({&model, 1}, sampling, "", [&](Stratum& whole) {
+        whole.models[0].resample(every_row(3), resamples, [&](const Resampled& resampled) {
+            std::vector<Metrics> figures;
+            figures.reserve(expected.size());
+            for (const Result& each : expected)
+                figures.push_back(resampled.label == 2 ? each.overall
+                                                       : each.classes[resampled.label].second);
+            const auto& row = static_cast<const Definition<Metrics>&>(resampled.statistic);
+            CHECK(resampled.averages == averages_of(row, figures));
+            ++checked;
+        });
+    });
+    CHECK(checked == 3 * (count_statistics.size() + curve_statistics.size()));
+}
+
+TEST_CASE("an image's shift is what one more copy of it does to a set of many copies") {
+    constexpr unsigned images = 12;
+    constexpr unsigned copies = 40;
+    const Result result = repeated_images(std::vector<unsigned>(images, 1));
+    const Sampling sampling = sampling_of(result.evaluation->matcher(), {});
+    const PlacedModel model{result, sampling.blocks};
+    for (const Index image : {1U, 4U, 9U}) {
+        std::vector<unsigned> times(images, copies);
+        ++times[image];
+        const Result more = repeated_images(times);
+        for_each_stratum({&model, 1}, sampling, "", [&](Stratum& whole) {
+            for (const std::string_view name :
+                 {"ap", "ap75", "ar", "best_f1", "f1", "count_rmse"}) {
+                const auto& row = static_cast<const Definition<Metrics>&>(*find_statistic(name));
+                for (const ClassChoice& own : {ClassChoice(), ClassChoice("b")}) {
+                    const Linear linear = whole.models[0].linearise(own, row);
+                    const auto term = std::ranges::find(
+                        linear.terms, sampling.blocks.first_on(image), &Term::block);
+                    const double moved =
+                        *row.value(own ? more.classes.at(*own) : more.overall) - linear.value;
+                    const double shift = term == linear.terms.end() ? 0 : term->shift;
+                    CAPTURE(name);
+                    CHECK(std::abs(moved * copies - shift) < 0.002);
+                }
+            }
+        });
+    }
 }
 
 TEST_CASE("the gate compares two results") {
-    CHECK(compare(bird_result(40, 0), bird_result(20, 0)).exit_code() == 1);
+    const Comparison worse = compare(bird_result(40, 0), bird_result(20, 0));
+    CHECK(worse.exit_code() == 1);
+    CHECK(worse.checks.at(0).metric == "ap");
+    CHECK(worse.checks.at(0).difference == *worse.checks.at(0).candidate - 1);
     CHECK(compare(bird_result(20, 0), bird_result(40, 0)).verdict == Verdict::pass);
 }
 

@@ -67,23 +67,36 @@ def test_the_interval_is_that_of_paired_differences(gate):
     before, after = np.random.default_rng(0).random((2, IMAGES)) < [[0.8], [0.6]]
     models = model(before.__getitem__), model(after.__getitem__)
     labels = dataset(TRUTH["annotations"], FIELDS[:IMAGES])
-    options = {"rules": rule(metric="recall"), "resamples": 20_000, "labels": labels}
+    options = {"rules": rule(metric="recall"), "labels": labels}
     by_image = stats.ttest_rel(after * 1.0, before * 1.0)
-    check = gate(*models, **options).checks[0]
-    assert check["interval"] == pytest.approx(by_image.confidence_interval(), abs=0.003)
+    check = gate(*models, group_by="image", **options).checks[0]
+    assert check["interval"] == pytest.approx(by_image.confidence_interval(), abs=1e-4)
 
     after[:60] = False
     by_site = stats.ttest_rel(after.reshape(10, -1).mean(1), before.reshape(10, -1).mean(1))
     check = gate(models[0], model(after.__getitem__), group_by="site", **options).checks[0]
-    assert check["interval"] == pytest.approx(by_site.confidence_interval(), abs=0.006)
-    assert check["p_value"] == pytest.approx(by_site.pvalue / 2, rel=0.2)
+    assert check["interval"] == pytest.approx(by_site.confidence_interval(), abs=1e-4)
+    assert check["p_value"] == pytest.approx(by_site.pvalue / 2, rel=0.01)
 
 
-def test_more_checks_ask_for_more_evidence(gate):
-    models = model(lambda i: i % 20 != 1), model(lambda i: i % 10 != 2)
-    one = gate(*models, rules=rule(metric="recall")).checks[0]
-    three = gate(*models, rules={"rule": [{"metric": "recall"}] * 3}).checks[0]
-    assert three["p_value"] == pytest.approx(3 * one["p_value"])
+def test_only_checks_that_could_fail_on_their_own_ask_for_more_evidence(gate):
+    def p_value(changed, **options):
+        """Eight classes of 25 birds. The first loses 8, and some others trade 8 for 8."""
+        labels = dataset([truth(A, i + 1, i // 25 + 1) for i in range(200)], 200, "abcdefgh")
+
+        def version(missed):
+            return [found(A, 0.9, i + 1, i // 25 + 1) for i in range(200) if not missed(i)]
+
+        before = version(lambda i: 0 < i // 25 <= changed and i % 25 > 16)
+        after = version(lambda i: i // 25 <= changed and i % 25 < 8)
+        checks = gate(before, after, labels=labels, resamples=20_000, **options).checks
+        return checks[0]["p_value"]
+
+    each = {"metric": "recall", "class": "*"}
+    alone = p_value(0, rules=rule(**each))
+    assert alone == pytest.approx(p_value(0, rules=rule(metric="recall", **{"class": "a"})))
+    assert p_value(0, rules={"rule": [each] * 3}) == pytest.approx(2**-8, rel=0.3)
+    assert p_value(7, rules=rule(**each)) > 3 * alone
 
 
 def test_three_birds_prove_nothing(gate):
@@ -108,6 +121,18 @@ def test_a_trail_camera_with_18_animals(gate, species):
     table = gate(first, second, final, labels=labels, rules=rule(metric="found", margin=1))
     assert [m["overall"]["found"] for m in table.to_dict()["models"]] == [13, 14, 17]
     assert [check["verdict"] for check in table.checks] == ["inconclusive", "pass"]
+
+
+def test_a_candidate_without_scores_needs_the_baselines_threshold(gate):
+    cluttered = model() + [found(FAR, 0.1, i % 200 + 1) for i in range(600)]
+    halved = model(lambda i: i % 2, score=None)
+    with pytest.raises(dm.Error, match=r"model1 has no scores.* model0 has no score threshold"):
+        gate(cluttered, halved)
+    assert gate(cluttered, halved, scores={"baseline": 0.5}).verdict == "fail"
+    assert gate(cluttered, halved, score=0.5).verdict == "fail"
+    assert gate(cluttered, halved, rules=rule(metric="recall")).verdict == "fail"
+    with pytest.raises(dm.Error, match="scores to put a threshold on"):
+        gate(halved, halved, score=0.5)
 
 
 def test_f1_is_checked_without_scores_and_at_a_threshold(gate):
@@ -160,6 +185,7 @@ def test_detecting_nothing_is_no_way_to_shed_false_alarms(gate):
         ('[[rule]]\nmetric = "recall"\nmin = 80', "runs from 0 to 1"),
         ('[[rule]]\nmin = "high"', "min must be a number"),
         ("[[rule]]\nmin = [1]", "min must be a number"),
+        ('[[rule]]\nmetric = "ier"', "ier is a figure of sound"),
         ("[scores]\ncandidat = 0.4", "Did you mean 'candidate'"),
         ("margin = ", "gate.toml: Invalid value"),
     ],

@@ -12,6 +12,7 @@ from xml.etree import ElementTree
 import pytest
 import yaml
 
+import detmetrics as dm
 from scenes import A, dataset, found, truth
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
@@ -50,11 +51,35 @@ def test_a_failure_writes_every_report(cli, write, birds):
     assert len(suite.findall("*/failure")) == int(suite.get("failures")) == 5
 
     markdown = Path("gate.markdown").read_text()
-    assert not re.search("[<@]", re.sub(r"(`+) .*? \1", "", markdown))
+    assert not re.search("[<@]", re.sub(r"(`+) .*? \1|</?(details|summary)>", "", markdown))
     for table in re.findall(r"(?:^\|.*\n)+", markdown, re.MULTILINE):
         assert len({len(re.findall(r"(?<!\\)\|", row)) for row in table.splitlines()}) == 1
     assert "'=SUM" in Path("gate.csv").read_text()
     assert Path("gate.changes").read_text().count(",missed,") == 72
+
+
+def test_a_comment_is_short_and_keeps_every_axis(write):
+    """Sixty classes and thirty plots, where the candidate misses all that is small."""
+    sides = [10 if i % 7 < 3 else 50 for i in range(1800)]
+    truths = [truth((0, 0, side, side), i + 1, i % 60 + 1) for i, side in enumerate(sides)]
+    fields = [{"plot": i // 60, "lighting": ["day", "dusk"][i // 60 % 2]} for i in range(1800)]
+    good = [found(t["bbox"], 0.9, t["image_id"], t["category_id"]) for t in truths]
+    comparison = dm.compare(
+        write("t.json", dataset(truths, fields, [f"bird {i}" for i in range(60)])),
+        write("a.json", good),
+        write("b.json", [each for each in good if each["bbox"][2] > 10]),
+        by="size,lighting,plot",
+        search=False,
+    )
+    assert re.match(r"fail: AP 1.000 to 0.57\d; size=small -1.00, ", comparison.summary)
+    assert str(comparison).startswith(comparison.summary + "\n")
+    comment = comparison.to_markdown().partition("<details>")[0].splitlines()
+    assert comment[0].endswith(comparison.summary)
+    assert len(comment) <= 25
+    for stratum in {check["stratum"] for check in comparison.checks} - {None}:
+        assert f" {stratum} " in "".join(comment)
+    changes = [float(row.split("|")[-3]) for row in comment if row.startswith("| fail")]
+    assert changes == sorted(changes)
 
 
 def test_exit_codes(cli, birds):

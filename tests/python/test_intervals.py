@@ -1,13 +1,13 @@
-"""One model's intervals against SciPy, and the gate's error rates on generated surveys."""
+"""One model's intervals against SciPy, and what is resampled."""
 
-from pathlib import Path
-from types import SimpleNamespace
+import json
 
 import numpy as np
 import pytest
 from scipy import stats
 
-from scenes import FAR, A, dataset, found, random_scene, truth
+import detmetrics as dm
+from scenes import FAR, A, dataset, found, grid, random_scene, truth
 
 
 def test_small_counts_get_exact_bounds(score):
@@ -61,33 +61,44 @@ def test_the_command_line_adds_them(cli, write):
     assert cli("evaluate", *files, "--seed=-1").code == 2
 
 
-@pytest.fixture
-def simulation(monkeypatch):
-    """Fewer runs than the table in docs/gate.md has, so the bounds here are looser."""
-    monkeypatch.syspath_prepend(Path(__file__).parents[2] / "benchmarks")
-    import gate_simulation
-
-    return gate_simulation
-
-
-def test_equal_models_seldom_fail(simulation):
-    assert simulation.verdicts(80, 5)["fail"] <= 4
-
-
 @pytest.mark.parametrize(
-    "fall",
+    ("fields", "options", "resampled"),
     [
-        {"day": 0.6, "dusk": 0.6},
-        {"day": 0.85, "dusk": 0.45},
-        {"day": 0.85, "dusk": 0.45, "dusk_sites": True},
+        (lambda i: {"plot": i // 10}, {}, "120 images"),
+        (lambda i: {"Site": i // 10}, {}, "12 groups by Site"),
+        (lambda i: {"site": i // 10}, {"group_by": "image"}, "120 images"),
+        (lambda i: {"location_id": i // 20, "video": i // 4}, {}, "6 groups by location_id"),
+        (lambda i: {"site": i // 60, "video": i // 4}, {}, "30 groups by video"),
+        (lambda i: {"site": i // 60}, {}, "120 images"),
+        (lambda i: {"site": i // 60}, {"group_by": "site"}, "2 groups by site"),
+        (lambda i: {"burst": i // 10} if i < 100 else {}, {}, "30 groups by burst"),
+        (lambda i: {"video_name": "a"}, {}, "6 blocks of 1 group by video_name"),
     ],
 )
-def test_worse_models_fail(simulation, fall):
-    assert simulation.verdicts(20, 12, **fall)["fail"] >= (10 if "dusk_sites" in fall else 17)
+def test_what_is_resampled(score, fields, options, resampled):
+    labels = dataset([truth(A, i + 1) for i in range(120)], [fields(i) for i in range(120)])
+    result = score(labels, [found(A, image=i + 1) for i in range(90)])
+    intervals = result.intervals(resamples=20, **options)
+    assert json.loads(intervals.to_json())["intervals"]["resampled"] == resampled
+    assert resampled in str(intervals)
+    assert resampled in dm.compare(result, result, resamples=20, **options).to_markdown()
 
 
-def test_intervals_cover_the_long_run_figure(simulation):
-    # Three quarters of 83 birds are found at a site, beside 12 false alarms.
-    long_run = SimpleNamespace(recall=0.75, f1=2 * 62.25 / (83 + 62.25 + 12))
-    counts = simulation.coverage(100, 5, ("recall", "f1"), long_run)
-    assert min(counts["recall"], counts["f1"]) >= 90
+def test_a_site_has_an_interval_of_its_own_unless_sites_were_asked_for(score):
+    labels = dataset([truth(A, i + 1) for i in range(80)], [{"site": i // 20} for i in range(80)])
+    result = score(labels, [found(A, image=i + 1) for i in range(0, 80, 2)], by="site")
+    exact = stats.binomtest(10, 20).proportion_ci()
+    assert result.intervals().strata["site"]["2"]["overall"]["recall"] == pytest.approx(exact)
+    assert result.intervals(group_by="site").strata["site"]["2"]["overall"]["recall"] is None
+
+
+def test_one_image_is_resampled_in_blocks(score):
+    boxes = grid(800)
+
+    def width(seen):
+        result = score(dataset([truth(box) for box in boxes], 31), [found(box) for box in seen])
+        intervals = result.intervals(resamples=200).overall
+        assert intervals["empty_alarm_rate"] == pytest.approx([0, 1 - 0.05 ** (1 / 30)])
+        return np.ptp(intervals["recall"])
+
+    assert width(boxes[::2]) < 0.1 < 0.3 < width(boxes[:400])

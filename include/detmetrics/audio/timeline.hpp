@@ -41,14 +41,25 @@ struct TimelineFigures {
         return detail::ratio(false_alarms, hours.value_or(0));
     }
 
-    void add(const TimelineFigures& other) {
-        identification.add(other.identification);
-        diarization.add(other.diarization);
-        jaccard.add(other.jaccard);
-        named_jaccard.add(other.named_jaccard);
-        segments.add(other.segments);
-        events.add(other.events);
-        false_alarms += other.false_alarms;
+    /// Adds the sums of `other`, `times` times. `decisions` and `hours` are not sums.
+    void add(const TimelineFigures& other, std::int64_t times = 1) {
+        const auto add_to = [times]<class Part, class... Number>(Part& sum, const Part& part,
+                                                                 Number Part::*... fields) {
+            ((sum.*fields += part.*fields * static_cast<Number>(times)), ...);
+        };
+        for (const auto part : {&TimelineFigures::identification, &TimelineFigures::diarization}) {
+            add_to(this->*part, other.*part, &TimeErrors::total, &TimeErrors::correct,
+                   &TimeErrors::missed, &TimeErrors::false_alarm, &TimeErrors::confusion);
+        }
+        for (const auto part : {&TimelineFigures::jaccard, &TimelineFigures::named_jaccard}) {
+            add_to(this->*part, other.*part, &JaccardErrors::labels, &JaccardErrors::missed,
+                   &JaccardErrors::false_alarm);
+        }
+        for (const auto part : {&TimelineFigures::segments, &TimelineFigures::events}) {
+            add_to(this->*part, other.*part, &EventCounts::truths, &EventCounts::detections,
+                   &EventCounts::tp, &EventCounts::substitutions);
+        }
+        false_alarms += other.false_alarms * times;
     }
 };
 
@@ -117,27 +128,73 @@ struct TimelineRules : DiarizationRules, EventRules {};
 
 namespace detail {
 
-/// The sums of each recording, over the detections that count at the operating point.
+/// The sounds of one recording that count at the operating point.
+struct RecordedTurns {
+    Turns truths{};
+    Turns detections{};
+    TimeSpans scored{};
+    std::vector<Index> false_alarms{};  ///< Their labels.
+};
+
+inline RecordedTurns recorded_turns(const Matcher& matcher, const Matches& matches, Index image) {
+    const Dataset& data = matcher.data();
+    RecordedTurns turns{.scored = data.images.scored_time[image]};
+    TimeSpan all;
+    const auto add = [&](Turns& track, const Objects& objects, Index row) {
+        const TimeSpan time = time_of(objects.box[row]);
+        track.push_back({time, objects.label[row]});
+        all = {std::min(all.start, time.start), std::max(all.end, time.end)};
+    };
+    for (const Index row : matcher.truths_on(image)) {
+        if (matcher.counted(row)) add(turns.truths, data.truths, row);
+    }
+    for (const Index row : matcher.detections_on(image)) {
+        const Fate fate = matches.fate[row];
+        if (fate == Fate::below_score || fate == Fate::ignored) continue;
+        add(turns.detections, data.detections, row);
+        if (fate != Fate::hit) turns.false_alarms.push_back(data.detections.label[row]);
+    }
+    if (turns.scored.empty()) turns.scored.push_back(all);
+    return turns;
+}
+
+struct TimelineSums {
+    TimelineFigures overall{};
+    std::map<Index, TimelineFigures> classes{};
+    std::int64_t segments = 0;
+};
+
+inline TimelineSums timeline_sums(const RecordedTurns& turns, const TimelineRules& rules) {
+    const auto& [truths, detections, scored, false_alarms] = turns;
+    const Diarization times = diarize(truths, detections, scored, rules);
+    const EventTally segments = count_segments(truths, detections, scored, rules.segment);
+    const EventTally events = count_events(truths, detections, rules);
+    TimelineSums sums{.overall = {.identification = times.identified,
+                                  .diarization = times.renamed,
+                                  .jaccard = times.jaccard,
+                                  .segments = segments.overall,
+                                  .events = events.overall,
+                                  .false_alarms = std::ssize(false_alarms)},
+                      .segments = std::llround(duration(touched_segments(scored, rules.segment)))};
+    auto& classes = sums.classes;
+    for (const Index label : false_alarms) ++classes[label].false_alarms;
+    for (const auto& [label, errors] : times.label_errors) classes[label].identification = errors;
+    for (const auto& [label, counts] : segments.labels) classes[label].segments = counts;
+    for (const auto& [label, counts] : events.labels) classes[label].events = counts;
+    for (const auto& [label, errors] : times.label_jaccards) {
+        classes[label].named_jaccard = errors;
+        sums.overall.named_jaccard.add(errors);
+    }
+    return sums;
+}
+
+/// The sums of each recording.
 class RecordingSums {
 public:
     RecordingSums(const Matcher& matcher, const Matches& matches, const TimelineRules& rules)
         : data_(matcher.data()), recordings_(data_.images.size()) {
         parallel_for(recordings_.size(), matcher.threads(), [&](Index image) {
-            Recording& recording = recordings_[image];
-            Turns truths;
-            Turns detections;
-            for (const Index row : matcher.truths_on(image)) {
-                if (matcher.counted(row)) truths.push_back(turn(data_.truths, row));
-            }
-            for (const Index row : matcher.detections_on(image)) {
-                const Fate fate = matches.fate[row];
-                if (fate == Fate::below_score || fate == Fate::ignored) continue;
-                detections.push_back(turn(data_.detections, row));
-                if (fate == Fate::hit) continue;
-                ++recording.overall.false_alarms;
-                ++recording.classes[detections.back().label].false_alarms;
-            }
-            score(recording, truths, detections, data_.images.scored_time[image], rules);
+            recordings_[image] = timeline_sums(recorded_turns(matcher, matches, image), rules);
         });
     }
 
@@ -169,49 +226,8 @@ public:
     }
 
 private:
-    struct Recording {
-        TimelineFigures overall;
-        std::map<Index, TimelineFigures> classes;
-        std::int64_t segments = 0;
-    };
-
-    static Turn turn(const Objects& objects, Index row) {
-        return {time_of(objects.box[row]), objects.label[row]};
-    }
-
-    static void score(Recording& recording, const Turns& truths, const Turns& detections,
-                      TimeSpans scored, const TimelineRules& rules) {
-        if (scored.empty()) {
-            TimeSpan& all = scored.emplace_back();
-            for (const Turns* track : {&truths, &detections}) {
-                for (const auto& [time, label] : *track)
-                    all = {std::min(all.start, time.start), std::max(all.end, time.end)};
-            }
-        }
-        const Diarization times = diarize(truths, detections, scored, rules);
-        const EventTally segments = count_segments(truths, detections, scored, rules.segment);
-        const EventTally events = count_events(truths, detections, rules);
-        recording.segments = std::llround(duration(touched_segments(scored, rules.segment)));
-
-        TimelineFigures& overall = recording.overall;
-        overall.identification = times.identified;
-        overall.diarization = times.renamed;
-        overall.jaccard = times.jaccard;
-        overall.segments = segments.overall;
-        overall.events = events.overall;
-        auto& classes = recording.classes;
-        for (const auto& [label, errors] : times.label_errors)
-            classes[label].identification = errors;
-        for (const auto& [label, counts] : segments.labels) classes[label].segments = counts;
-        for (const auto& [label, counts] : events.labels) classes[label].events = counts;
-        for (const auto& [label, errors] : times.label_jaccards) {
-            classes[label].named_jaccard = errors;
-            overall.named_jaccard.add(errors);
-        }
-    }
-
     const Dataset& data_;
-    std::vector<Recording> recordings_;
+    std::vector<TimelineSums> recordings_;
 };
 
 }  // namespace detail

@@ -3,175 +3,158 @@
 
 #include <algorithm>
 #include <map>
+#include <optional>
 #include <span>
 #include <string>
 #include <tuple>
 #include <utility>
 #include <vector>
 
+#include "detmetrics/gate/lost_parts.hpp"
 #include "detmetrics/gate/rules.hpp"
 #include "detmetrics/gate/verdicts.hpp"
-#include "detmetrics/stats/bootstrap.hpp"
+#include "detmetrics/stats/stratum_figures.hpp"
 
 namespace detmetrics::detail {
 
 /// AP, or F1 where a model has no scores, or recall where its false alarms belong to no stratum.
-inline const Statistic& default_statistic(const Metrics& baseline, const Metrics& candidate) {
-    for (const std::string_view name : {"ap", "ap_at_threshold", "f1"}) {
-        const Statistic& statistic = *find_statistic(name);
-        if (statistic.value(baseline) && statistic.value(candidate)) return statistic;
+inline const Statistic& default_statistic(Stratum& stratum, const ClassChoice& name) {
+    for (const std::string_view metric : {"ap", "ap_at_threshold", "f1"}) {
+        const Statistic& statistic = *find_statistic(metric);
+        const auto has = [&](StratumFigures& model) {
+            return model.estimate(name, statistic).value.has_value();
+        };
+        if (std::ranges::all_of(stratum.models, has)) return statistic;
     }
-    return *find_statistic(baseline.truths > 0 ? "recall" : "ap");
+    return *find_statistic(stratum.models[0].observed(name).truths > 0 ? "recall" : "ap");
 }
 
-/// Measures the checks that `rules` ask of a baseline and one candidate, in the order of the rules.
-class CheckMaker {
-public:
-    /// With `screen`, a check that could not fail is only counted, which spares its resampling.
-    CheckMaker(const Bootstrap& pair, std::span<const GateRule> rules, bool screen)
-        : rules_(rules), screen_(screen) {
-        for (const Matched& model : pair.models) {
-            for (const std::string& name : model.matcher.data().classes.names())
-                classes_.intern(name);
-        }
-        Dictionary axes;
-        for (const GateRule& rule : rules) {
-            if (rule.recorded()) continue;
-            axes.intern(rule.by());
-            if (!rule.class_name.empty() && rule.class_name != each_one)
-                classes_.intern(rule.class_name);
-        }
-        for (const std::string& by : axes.names()) {
-            std::vector<std::string> levels;
-            pair.for_each_stratum(
-                by, [&](const std::string& level, Index place, std::span<ResampledStratum> models) {
-                    levels.push_back(level);
-                    measure(by, level, place, models);
-                });
-            for (const GateRule& rule : rules) {
-                if (rule.by() == by && rule.level() != each_one &&
-                    std::ranges::find(levels, rule.level()) == levels.end())
-                    throw unknown(concat("level of ", by), rule.level(), levels);
-            }
-        }
-        if (!screen) pool_variances(pair.resamples.units());
-    }
+inline std::vector<PairedTerm> paired_terms(Stratum& stratum, const ClassChoice& name,
+                                            const Statistic& statistic) {
+    return paired_terms(stratum.models[0].linearise(name, statistic),
+                        stratum.models[1].linearise(name, statistic));
+}
 
-    [[nodiscard]] std::size_t screened_out() const { return screened_out_; }
-
-    /// Appends the checks, for the candidate called `model`.
-    void move_to(std::vector<GateCheck>& checks, const std::string& model) {
-        for (auto& entry : checks_) checks.emplace_back(std::move(entry.second)).model = model;
-    }
-
-private:
-    void pool_variances(Index units) {
-        std::map<std::tuple<Index, std::string, std::string>, std::vector<PairedDifference*>>
-            levels;
-        for (auto& [key, check] : checks_) {
-            if (check.paired)
-                levels[{key.first, check.rule.metric, check.rule.class_name}].push_back(
-                    &*check.paired);
-        }
-        for (const auto& entry : levels) PairedDifference::pool_variance(entry.second, units);
-    }
-
-    void measure(const std::string& by, const std::string& level, Index place,
-                 std::span<ResampledStratum> models) {
-        std::map<ClassChoice, std::pair<Needs, std::vector<PairedDifference*>>> pending;
-        for (Index number = 0; number < rules_.size(); ++number) {
-            const GateRule& rule = rules_[number];
-            const bool each_level = !by.empty() && rule.level() == each_one;
-            if (rule.recorded() || rule.by() != by) continue;
-            if (!by.empty() && !each_level && rule.level() != level) continue;
-            const bool each_class = rule.class_name == each_one;
-            const auto add = [&](const ClassChoice& name) {
-                auto check = make(rule, name, models, each_level || each_class);
-                if (!check) return;
-                check->rule.stratum = by.empty() ? "" : concat(by, '=', level);
-                GateCheck& kept =
-                    checks_.emplace(std::pair(number, place), std::move(*check))->second;
-                if (!kept.paired) return;
-                pending[name].first.add(find_statistic(kept.rule.metric)->needs);
-                pending[name].second.push_back(&*kept.paired);
-            };
-            if (each_class) {
-                for (const std::string& name : classes_.names()) add(name);
-            } else {
-                add(rule.class_name.empty() ? ClassChoice() : rule.class_name);
-            }
-        }
-        resample_classes(
-            models, classes_.names(), [&](const ClassChoice& name) { return pending[name].first; },
-            [&](const ClassChoice& name, const Resampled& resampled) {
-                for (PairedDifference* paired : pending[name].second)
-                    paired->measure_spread(models, name, resampled);
-            });
-    }
-
-    /// "Each" class or stratum means those in which the truth gives the figure a meaning.
-    std::optional<GateCheck> make(const GateRule& rule, const ClassChoice& name,
-                                  std::span<const ResampledStratum> models, bool one_of_each) {
-        const Metrics& before = models[0].observed(name);
-        const Metrics& after = models[1].observed(name);
-        const Statistic& statistic =
-            rule.metric.empty() ? default_statistic(before, after) : *find_statistic(rule.metric);
-        if (one_of_each &&
-            (statistic.of_objects() ? before.truths == 0 : statistic.trials(before) == 0))
-            return std::nullopt;
-        GateCheck check{.rule = rule,
-                        .better = statistic.better,
-                        .truths = before.truths,
-                        .waivable = one_of_each && statistic.of_objects(),
-                        .baseline = statistic.value(before),
-                        .candidate = statistic.value(after)};
-        if (one_of_each && !check.baseline && !check.candidate && !rule.hard()) return std::nullopt;
-        check.rule.metric = statistic.name;
-        check.rule.class_name = name.value_or("");
-        if (statistic.form != Statistic::Form::given && statistic.average(before) &&
-            statistic.average(after))
-            check.paired.emplace(statistic, models, name);
-        if (!screen_ || (check.paired && check.exceeds(*check.difference(), *rule.margin) &&
-                         check.paired->least_p_value() <= interval_tail))
-            return check;
-        ++screened_out_;
+/// A check with its two figures. "Each" class or stratum means those in which the truth gives the
+/// figure a meaning.
+inline std::optional<MeasuredCheck> observe(const GateRule& rule, Stratum& stratum,
+                                            const ClassChoice& name) {
+    const bool guard =
+        rule.class_name == each_one || (!rule.stratum.empty() && rule.level() == each_one);
+    const std::int64_t truths = stratum.models[0].observed(name).truths;
+    const Statistic* statistic = find_statistic(rule.metric);
+    if (guard && truths == 0 && (statistic == nullptr || statistic->of_objects()))
         return std::nullopt;
-    }
+    if (statistic == nullptr) statistic = &default_statistic(stratum, name);
+    const Estimate before = stratum.models[0].estimate(name, *statistic);
+    const Estimate after = stratum.models[1].estimate(name, *statistic);
+    if (guard && !statistic->of_objects() && before.trials == 0) return std::nullopt;
+    if (guard && !before.value && !after.value && !rule.hard()) return std::nullopt;
+    MeasuredCheck check(rule, before.value, after.value, statistic->better);
+    check.metric = statistic->name;
+    check.class_name = name.value_or("");
+    if (!rule.stratum.empty()) check.stratum = concat(rule.by(), '=', stratum.level);
+    check.truths = truths;
+    check.guard = guard;
+    if (statistic->form != Statistic::Form::given && statistic->name != "best_score" &&
+        before.average && after.average)
+        check.paired = paired_difference(*statistic, before, after);
+    return check;
+}
 
-    std::span<const GateRule> rules_;
-    bool screen_;
-    Dictionary classes_;
-    std::multimap<std::pair<Index, Index>, GateCheck> checks_;  ///< By rule, then by stratum.
-    std::size_t screened_out_ = 0;
-};
+/// Calls `visit(number of the rule, stratum, class, check)` for each check that `rules` ask of a
+/// baseline and one candidate. Those that are recorded for a whole run are left out.
+template <class Visit>
+void for_each_check(std::span<const PlacedModel> models, const Sampling& sampling,
+                    std::span<const GateRule> rules, const Visit& visit) {
+    Dictionary axes;
+    for (const GateRule& rule : rules) {
+        if (!rule.recorded()) axes.intern(rule.by());
+    }
+    Dictionary classes;
+    for (const PlacedModel& model : models) {
+        for (const std::string& name : model.data().classes.names()) classes.intern(name);
+    }
+    for (const std::string& by : axes.names()) {
+        std::vector<std::string> levels;
+        for_each_stratum(models, sampling, by, [&](Stratum& stratum) {
+            levels.push_back(stratum.level);
+            for (Index number = 0; number < rules.size(); ++number) {
+                const GateRule& rule = rules[number];
+                if (rule.recorded() || rule.by() != by) continue;
+                if (rule.level() != each_one && rule.level() != stratum.level) continue;
+                const auto add = [&](const ClassChoice& name) {
+                    if (auto check = observe(rule, stratum, name))
+                        visit(number, stratum, name, *check);
+                };
+                if (rule.class_name == each_one) {
+                    for (const std::string& name : classes.names()) add(name);
+                } else {
+                    add(rule.class_name.empty() ? ClassChoice() : rule.class_name);
+                }
+            }
+        });
+        for (const GateRule& rule : rules) {
+            if (rule.by() == by && rule.level() != each_one &&
+                std::ranges::find(levels, rule.level()) == levels.end())
+                throw unknown(concat("level of ", by), rule.level(), levels);
+        }
+    }
+}
 
-/// The rules of a search: every class, size and condition, alone and crossed.
-inline std::vector<GateRule> search_rules(const Matched& model, const SizeEdges& edges,
-                                          const std::string& group_by, double margin) {
-    constexpr Index most_levels = 50;  // A condition with more is a name or a time.
-    const Dataset& data = model.matcher.data();
-    std::vector<std::string> strata{""};
-    for (const auto& [name, factor] : data.images.conditions) {
-        const bool nameable = name.find_first_of(":=") == not_found && trimmed(name) == name &&
-                              !name.empty() && name != "size" && name != "crowding";
-        const Index levels = factor.levels.size();
-        if (nameable && name != group_by && levels > 1 && levels <= most_levels)
-            strata.push_back(name);
+/// The checks that `rules` ask of a baseline and one candidate, in the order of the rules, with all
+/// their evidence.
+inline std::vector<MeasuredCheck> measure_checks(std::span<const PlacedModel> models,
+                                                 const Sampling& sampling,
+                                                 std::span<const GateRule> rules) {
+    std::vector<std::multimap<Index, MeasuredCheck>> by_place(rules.size());
+    for_each_check(
+        models, sampling, rules,
+        [&](Index rule, Stratum& stratum, const ClassChoice& name, MeasuredCheck& check) {
+            if (check.paired) {
+                const Statistic& statistic = *check.paired->statistic;
+                std::vector<PairedTerm> terms = paired_terms(stratum, name, statistic);
+                measure_spread(*check.paired, terms, sampling, stratum.within_group);
+                if (check.margin && statistic.rates_finding() && check.truths > 0) {
+                    // Only in AP does a block's part come from its hits alone.
+                    if (!statistic.name.starts_with("ap"))
+                        terms = paired_terms(stratum, name, *find_statistic("recall"));
+                    count_losses(check, terms, sampling);
+                }
+            }
+            by_place[rule].emplace(stratum.place, std::move(check));
+        });
+    std::vector<MeasuredCheck> checks;
+    for (auto& of_rule : by_place) {
+        for (auto& entry : of_rule) checks.push_back(std::move(entry.second));
+        const std::span<MeasuredCheck> added = std::span(checks).last(of_rule.size());
+        std::map<std::pair<std::string, std::string>, std::vector<PairedDifference*>> levels;
+        for (MeasuredCheck& check : added) {
+            if (check.paired) levels[{check.metric, check.class_name}].push_back(&*check.paired);
+        }
+        for (const auto& entry : levels) pool_variance(entry.second, sampling.units.size());
+        find_collapses(added, sampling);
     }
-    if (!data.truths.points && (data.in_pixels || edges.percent)) {
-        for (const std::string& condition : std::vector(strata))
-            strata.push_back(condition.empty() ? "size" : condition + ":size");
-    }
-    const auto& labels = data.truths.label;
-    const bool one_class = std::ranges::adjacent_find(labels, std::not_equal_to{}) == labels.end();
-    std::vector<GateRule> rules;
-    for (const std::string& stratum : strata) {
-        if (!stratum.empty()) rules.push_back({.stratum = stratum, .margin = margin});
-        if (one_class) continue;
-        rules.push_back(
-            {.class_name = std::string(each_one), .stratum = stratum, .margin = margin});
-    }
-    return rules;
+    find_absent_classes(checks, models, sampling);
+    return checks;
+}
+
+/// Where the candidate has gone blind, if any of the `checks` asks how well it finds things
+/// overall.
+inline std::vector<MeasuredCheck> blind_spots(std::span<const PlacedModel> models,
+                                              const Sampling& sampling,
+                                              std::span<const MeasuredCheck> checks) {
+    const auto overall = std::ranges::find_if(checks, [](const MeasuredCheck& check) {
+        return check.class_name.empty() && check.stratum.empty() && check.margin &&
+               check.truths > 0 && check.paired && check.paired->statistic->rates_finding();
+    });
+    std::vector<MeasuredCheck> blind;
+    if (overall == checks.end() || sampling.blocks.size() < 2) return blind;
+    for_each_stratum(models, sampling, "", [&](Stratum& whole) {
+        blind = blind_groups(paired_terms(whole, {}, *find_statistic("recall")), models[0].result,
+                             sampling, *overall->margin / overall->paired->scale());
+    });
+    return blind;
 }
 
 }  // namespace detmetrics::detail

@@ -36,15 +36,16 @@ struct ComparedModel {
 };
 
 struct Comparison {
-    Verdict verdict = Verdict::pass;  ///< The worst of the checks.
+    Verdict verdict = Verdict::pass;  ///< The worst of the checks that are not waived.
     std::vector<GateCheck> checks{};
-    /// Checks that are inconclusive for want of truths, and that show no drop.
+    /// The waived checks that have fewer than `min_truths` truths. The others are in `checks`.
     std::vector<GateCheck> waived{};
     std::vector<GateCheck> slices{};  ///< What the search found significantly worse, surest first.
     std::size_t slices_searched = 0;
     std::vector<ComparedModel> models{};  ///< The baseline, then the candidates.
-    CompareOptions settings{};
-    Index groups = 0;  ///< The images, or the groups of them, that were resampled.
+    CompareOptions settings{};  ///< With the condition that the images were in fact grouped by.
+    Index groups = 0;           ///< How many groups, images or blocks were resampled.
+    std::string resampled{};    ///< The same in words: "12 groups by site".
     std::vector<std::string> warnings{};
 
     /// 0 to go ahead, 1 if the gate failed, 3 if it is strict and inconclusive.

@@ -1,149 +1,170 @@
-// The difference in one figure between two models, and how sure it is. Two tests must both be
-// passed: a t test on the paired resamples, and a bound on what so few objects can show. Without
-// the second, three birds that all went missing would be a drop with no variance.
+// The difference in one figure between two models, and how sure it is.
 #pragma once
 
 #include <algorithm>
 #include <cmath>
 #include <optional>
 #include <span>
+#include <utility>
 #include <vector>
 
-#include "detmetrics/stats/bootstrap.hpp"
+#include "detmetrics/stats/sampling.hpp"
 #include "detmetrics/stats/uncertainty.hpp"
 
 namespace detmetrics::detail {
 
-class PairedDifference {
-public:
-    /// `models` are the baseline and the candidate. Both must define the figure's average.
-    PairedDifference(const Statistic& statistic, std::span<const ResampledStratum> models,
-                     const ClassChoice& name)
-        : statistic_(&statistic),
-          difference_(*difference(models[0].observed(name), models[1].observed(name))),
-          trials_(std::max(effective_trials(models[0], name, statistic),
-                           effective_trials(models[1], name, statistic))),
-          scale_(statistic.total ? trials_ : 1) {
-        // Between equal models each trial's difference could as well have had the other sign, so
-        // the variance is their sum of squares. This is the least that sum can be.
-        const auto least = [&](double gap, double trials) {
-            return std::max(statistic.grain * std::abs(gap), gap * gap) / trials;
-        };
-        if (name || !statistic.needs.curves) {
-            least_variance_ = least(difference_, trials_);
-        } else {
-            Mean mean;
-            for (const auto& [label, before] : models[0].observed().classes) {
-                if (const Figure gap = difference(before, models[1].observed(label)))
-                    mean.add(least(*gap, statistic.trials(before)));
-            }
-            least_variance_ = *mean.value() / static_cast<double>(mean.count());
-        }
-        // The rule of three: n trials without a difference still allow one of 3 / n.
-        const double all = std::max(statistic.trials(models[0].observed(name)), trials_);
-        if (statistic.grain > 0) least_variance_ = std::max(least_variance_, 2.34 / (all * all));
-    }
+/// A block's part of each model's figure. Over all blocks they add up to the figures.
+struct PairedTerm {
+    Index block = 0;
+    double weight = 0;
+    double before = 0;
+    double after = 0;
 
-    void measure_spread(std::span<ResampledStratum> models, const ClassChoice& name,
-                        const Resampled& resampled) {
-        std::vector<double> gaps;
-        for (std::size_t i = 0; i < resampled[0].size(); ++i) {
-            if (const Figure gap = difference(resampled[0][i], resampled[1][i]))
-                gaps.push_back(*gap);
-        }
-        spread_.emplace(gaps, models, name, *statistic_);
-        unchanged_ = models[0].observed(name) == models[1].observed(name) &&
-                     std::ranges::all_of(gaps, [](double gap) { return gap == 0; });
+    void add(const PairedTerm& other) {
+        weight += other.weight;
+        before += other.before;
+        after += other.after;
     }
+};
 
-    /// Three sites say too little of their own variance to show any drop. So where the `levels` of
-    /// an axis share the `units` out between them, one with few pools its variance per trial with
-    /// the others', as in an analysis of variance, but never so as to lower it.
-    static void pool_variance(std::span<PairedDifference* const> levels, Index units) {
-        constexpr double few = 5;
-        double spanned = 0;
-        double freedom = 0;
-        double squares = 0;
-        for (const PairedDifference* level : levels) {
-            spanned += level->spread_->units;
-            freedom += level->spread_->freedom;
-            squares += level->spread_->freedom * level->spread_->variance * level->trials_;
-        }
-        if (spanned > units + 1e-6) return;
-        for (PairedDifference* level : levels) {
-            Spread& spread = *level->spread_;
-            if (spread.freedom == 0 || spread.freedom >= few || 2 * spread.freedom > freedom)
-                continue;
-            spread.variance = std::max(spread.variance, squares / freedom / level->trials_);
-            spread.freedom = std::min(freedom, 2 * few);
-        }
+inline std::vector<PairedTerm> paired_terms(const Linear& before, const Linear& after) {
+    std::vector<PairedTerm> terms;
+    terms.reserve(before.terms.size() + after.terms.size());
+    for (const Term& term : before.terms)
+        terms.push_back({term.block, term.weight / 2, term.shift, 0});
+    for (const Term& term : after.terms)
+        terms.push_back({term.block, term.weight / 2, 0, term.shift});
+    std::ranges::inplace_merge(terms, terms.begin() + std::ssize(before.terms), {},
+                               &PairedTerm::block);
+    terms = sum_by_block(std::move(terms));
+    for (PairedTerm& term : terms) {
+        term.before += product(before.value, term.weight);
+        term.after += product(after.value, term.weight);
+    }
+    return terms;
+}
+
+/// One unit's part of a drop.
+struct UnitDrop {
+    Index unit = 0;
+    double drop = 0;
+};
+
+/// Candidate minus baseline, per trial.
+struct PairedDifference {
+    const Statistic* statistic = nullptr;
+    double observed = 0;
+    double smooth = 0;  ///< The same in the linear terms, which the tests are about.
+    double trials = 0;
+    double least_variance = 0;
+    Spread spread{};
+    std::vector<UnitDrop> drops{};  ///< Of the units in which the models differ.
+    bool alike = false;             ///< They differ in no block.
+
+    /// From an average to the figure.
+    [[nodiscard]] double scale() const { return statistic->total ? trials : 1; }
+    [[nodiscard]] double drop() const { return -smooth * static_cast<int>(statistic->better); }
+    [[nodiscard]] bool testable() const { return spread.freedom > 0; }
+    [[nodiscard]] double deviation() const {
+        return std::sqrt(std::max(spread.variance, least_variance));
+    }
+    [[nodiscard]] double reach(double tail) const {
+        return student_critical(tail, spread.freedom) * deviation();
     }
 
     /// The two models did the very same here, so there is nothing to be unsure of.
-    [[nodiscard]] bool unchanged() const { return unchanged_; }
+    [[nodiscard]] bool unchanged() const { return alike && std::abs(observed) < 1e-12; }
 
-    /// The 95% interval of candidate minus baseline.
     [[nodiscard]] std::optional<Interval> interval() const {
-        if (unchanged_) return Interval{};
+        if (unchanged()) return Interval{};
         if (!testable()) return std::nullopt;
-        const double reach =
-            std::max(spread_->reach(), normal_critical(interval_tail) * std::sqrt(least_variance_));
-        const double limit = statistic_->bounded() ? 1 : HUGE_VAL;
-        return Interval{std::max(difference_ - reach, -limit) * scale_,
-                        std::min(difference_ + reach, limit) * scale_};
+        const double each_side = reach(interval_tail);
+        const double limit = statistic->bounded() ? 1 : HUGE_VAL;
+        return Interval{std::max(std::min(observed, smooth) - each_side, -limit) * scale(),
+                        std::min(std::max(observed, smooth) + each_side, limit) * scale()};
     }
 
-    /// The least that `p_value` can be. It needs no resampling.
-    [[nodiscard]] double least_p_value() const {
-        return drop() <= 0 ? 1 : normal_tail(drop() / std::sqrt(least_variance_));
-    }
-
-    /// The chance of a drop this large between equal models.
+    /// The chance of a drop this large between equal models, by Student's t.
     [[nodiscard]] double p_value() const {
-        if (drop() <= 0 || !testable()) return 1;
-        const double t = drop() / std::sqrt(spread_->variance);
-        return std::max(least_p_value(), student_tail(t, spread_->freedom));
+        return drop() > 0 && testable() ? student_tail(drop() / deviation(), spread.freedom) : 1;
     }
 
     /// The smallest drop whose p-value would be `tail`, if there could be one.
     [[nodiscard]] Figure smallest_drop(double tail) const {
-        const double z = normal_critical(tail);
-        if (!testable() || z * z > trials_) return std::nullopt;
-        const double smallest = std::max({spread_->reach(tail), z * z * statistic_->grain / trials_,
-                                          z * std::sqrt(least_variance_)});
-        return statistic_->bounded() && smallest > 1 ? Figure() : smallest * scale_;
+        if (!testable()) return std::nullopt;
+        const double t = student_critical(tail, spread.freedom);
+        const double smallest = std::max(t * deviation(), t * t * statistic->grain / trials);
+        if (t * t > trials || (statistic->bounded() && smallest > 1)) return std::nullopt;
+        return smallest * scale();
     }
-
-private:
-    [[nodiscard]] Figure difference(const Metrics& baseline, const Metrics& candidate) const {
-        const Figure before = statistic_->average(baseline);
-        const Figure after = statistic_->average(candidate);
-        return before && after ? *after - *before : Figure();
-    }
-    [[nodiscard]] double drop() const {
-        return -difference_ * static_cast<int>(statistic_->better);
-    }
-    [[nodiscard]] bool testable() const { return spread_ && spread_->freedom > 0; }
-
-    const Statistic* statistic_;
-    double difference_;
-    double trials_;
-    double scale_;  ///< From an average to the figure.
-    double least_variance_ = 0;
-    std::optional<Spread> spread_;
-    bool unchanged_ = false;
 };
 
-/// Holm's correction, for a family of `tests` whose other members are taken to have p = 1.
-inline std::vector<double> holm(std::vector<double> p_values, std::size_t tests) {
-    std::vector<Index> order = every_row(p_values.size());
-    std::ranges::sort(order, {}, [&](Index i) { return p_values[i]; });
-    double so_far = 0;
-    for (const Index i : order) {
-        so_far = std::max(so_far, p_values[i] * static_cast<double>(tests--));
-        p_values[i] = std::min(so_far, 1.0);
+/// What is known of a difference without its terms. Between equal models each trial's difference
+/// could as well have had the other sign, so the variance is their sum of squares, and that has a
+/// floor. Without it, three birds that all went missing would be a drop with no variance.
+inline PairedDifference paired_difference(const Statistic& statistic, const Estimate& before,
+                                          const Estimate& after) {
+    const double gap = *after.average - *before.average;
+    const double trials = std::max({before.trials, after.trials, 1.0});
+    // The rule of three: n trials without a difference still allow one of 3 / n.
+    const double unseen = 2.34 * std::pow(statistic.grain / trials, 2);
+    const double seen = std::max(statistic.grain * std::abs(gap), gap * gap) / trials;
+    return {&statistic, gap, gap, trials, std::max(seen, unseen)};
+}
+
+/// Finds the spread of a difference from its `terms`, over the units or `within_group`.
+inline void measure_spread(PairedDifference& paired, const std::vector<PairedTerm>& terms,
+                           const Sampling& sampling, bool within_group) {
+    std::vector<PairedTerm> units = (within_group ? sampling.scenes : sampling.units).sum(terms);
+    // A class that is all in one frame is as a set that is all in one orthomosaic.
+    const bool of_images = within_group ? !sampling.in_sequences : sampling.group_by.empty();
+    if (of_images && paired.trials >= Blocks::least_to_cut &&
+        effective_count(units) < Sampling::least_images)
+        units = sum_runs(terms, sampling.scenes.cutter(paired.trials));
+
+    const auto differs = [](const PairedTerm& term) {
+        return std::abs(term.after - term.before) > 1e-12;
+    };
+    paired.alike = std::ranges::none_of(terms, differs);
+    paired.smooth = 0;
+    const int sign = paired.statistic->better == Statistic::Better::lower ? -1 : 1;
+    for (const PairedTerm& unit : units) {
+        paired.smooth += unit.after - unit.before;
+        if (differs(unit)) paired.drops.push_back({unit.block, sign * (unit.before - unit.after)});
     }
-    return p_values;
+    const auto variance = [&](const std::vector<PairedTerm>& parts) {
+        double squares = 0;
+        for (const PairedTerm& part : parts)
+            squares += std::pow(part.after - part.before - paired.smooth * part.weight, 2);
+        return squares;
+    };
+    paired.spread = Spread::of(variance(units), effective_count(units));
+    // A few groups may agree by luck, but grouping cannot make their images agree any better.
+    if (!within_group && !sampling.group_by.empty())
+        paired.least_variance =
+            std::max(paired.least_variance, variance(sampling.cells.sum(terms)));
+}
+
+/// Three sites say too little of their own variance to show any drop. So where the `levels` of an
+/// axis share the `units` out between them, one with few pools its variance per trial with the
+/// others', as in an analysis of variance, but never so as to lower it.
+inline void pool_variance(std::span<PairedDifference* const> levels, Index units) {
+    constexpr double few = 5;
+    double spanned = 0;
+    double freedom = 0;
+    double squares = 0;
+    for (const PairedDifference* level : levels) {
+        spanned += level->spread.units;
+        freedom += level->spread.freedom;
+        squares += level->spread.freedom * level->spread.variance * level->trials;
+    }
+    if (spanned > units + 1e-6) return;
+    for (PairedDifference* level : levels) {
+        Spread& spread = level->spread;
+        if (spread.freedom == 0 || spread.freedom >= few || 2 * spread.freedom > freedom) continue;
+        spread.variance = std::max(spread.variance, squares / freedom / level->trials);
+        spread.freedom = std::min(freedom, 2 * few);
+    }
 }
 
 }  // namespace detmetrics::detail

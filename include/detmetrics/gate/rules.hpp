@@ -11,7 +11,7 @@
 
 #include "detmetrics/core/dictionary.hpp"
 #include "detmetrics/core/error.hpp"
-#include "detmetrics/stats/statistics.hpp"
+#include "detmetrics/stats/stratum_figures.hpp"
 
 namespace detmetrics {
 
@@ -99,14 +99,15 @@ private:
         if (statistic == nullptr) {
             std::vector<std::string> known{std::string(detail::failed_images_metric),
                                            detail::concat(detail::latency_prefix, "total_p95")};
-            for (const detail::Statistic& other : detail::statistics)
-                known.emplace_back(other.name);
+            for (const detail::Statistic* other : detail::statistics())
+                known.emplace_back(other->name);
             throw detail::unknown("metric", metric, known);
         }
         if (statistic->better == detail::Statistic::Better::neither &&
             (margin || max_drop || !hard()))
             throw Error("neither more nor less ", metric,
                         " is better, so it takes only min and max");
+        if (statistic->form == detail::Statistic::Form::error) return;
         if (!statistic->bounded() || statistic->total) {
             if (!margin && !hard()) throw Error(metric, " needs a margin or a limit of its own");
             return;
@@ -123,7 +124,7 @@ struct Gate {
     std::vector<GateRule> rules{};
     bool defaults = false;   ///< Apply the default rules even though there are others.
     double margin = 0.02;    ///< For the rules that set neither a margin nor a limit.
-    double min_truths = 10;  ///< A smaller class or stratum that shows no drop holds up no pass.
+    double min_truths = 10;  ///< A smaller class or stratum that is waived is listed apart.
     /// Frozen thresholds, for "baseline", "candidate", or a model by its name.
     Named<double> scores{};
 
@@ -183,7 +184,8 @@ struct Gate {
                 result.push_back(rule);
                 continue;
             }
-            if (by.empty()) throw Error("a rule is for each stratum, but --by names none");
+            if (by.empty())
+                throw Error("a rule is for each stratum, but the results are split by none");
             for (auto axes = by.begin(); axes != by.end(); ++axes) {
                 rule.stratum = *axes;
                 if (std::find(by.begin(), axes, *axes) == axes) result.push_back(rule);

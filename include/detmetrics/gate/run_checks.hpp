@@ -2,7 +2,7 @@
 // getting better, which are to detect nothing and to crash.
 #pragma once
 
-#include <span>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -24,15 +24,14 @@ inline Figure recorded_figure(const Dataset& data, std::string_view metric) {
     return failed;
 }
 
-inline GateCheck recorded_check(const GateRule& rule, const Dataset& baseline,
-                                const Dataset& candidate) {
-    return {.rule = rule,
-            .baseline = recorded_figure(baseline, rule.metric),
-            .candidate = recorded_figure(candidate, rule.metric)};
+inline MeasuredCheck recorded_check(const GateRule& rule, const Dataset& baseline,
+                                    const Dataset& candidate) {
+    return {rule, recorded_figure(baseline, rule.metric), recorded_figure(candidate, rule.metric)};
 }
 
 /// A failed check if inference failed on any image that the baseline managed.
-inline std::optional<GateCheck> new_failures(const Dataset& baseline, const Dataset& candidate) {
+inline std::optional<MeasuredCheck> new_failures(const Dataset& baseline,
+                                                 const Dataset& candidate) {
     std::vector<std::string_view> images;
     for (Index image = 0; image < baseline.images.size(); ++image) {
         if (candidate.images.state[image] == ImageState::failed &&
@@ -40,7 +39,7 @@ inline std::optional<GateCheck> new_failures(const Dataset& baseline, const Data
             images.emplace_back(baseline.images.name(image));
     }
     if (images.empty()) return std::nullopt;
-    GateCheck check =
+    MeasuredCheck check =
         recorded_check({.metric = std::string(failed_images_metric)}, baseline, candidate);
     check.verdict = Verdict::fail;
     check.reason = concat("inference newly failed on ", counted(images.size(), "image"), " (",
@@ -49,28 +48,25 @@ inline std::optional<GateCheck> new_failures(const Dataset& baseline, const Data
 }
 
 /// A failed check if there was something to find and the candidate reported nothing at all.
-inline std::optional<GateCheck> silence(const Metrics& baseline, const Metrics& candidate) {
+inline std::optional<MeasuredCheck> silence(const Metrics& baseline, const Metrics& candidate) {
     if (candidate.detections > 0 || candidate.truths == 0) return std::nullopt;
-    return GateCheck{.rule = {.metric = "detections", .min = 1},
-                     .truths = candidate.truths,
-                     .baseline = static_cast<double>(baseline.detections),
-                     .candidate = 0,
-                     .verdict = Verdict::fail,
-                     .reason = "the candidate detected nothing"};
+    MeasuredCheck check({.metric = "detections", .min = 1}, ratio(baseline.detections, 1), 0,
+                        Statistic::Better::higher);
+    check.truths = candidate.truths;
+    check.verdict = Verdict::fail;
+    check.reason = "the candidate detected nothing";
+    return check;
 }
 
-/// Adds a failed safeguard to one candidate's checks, and withdraws each pass that it may owe to
-/// the missing detections.
-inline void apply_run_check(std::vector<GateCheck>& checks, GateCheck run_check,
-                            const std::string& model) {
+/// Puts a failed check of the run before one candidate's others, and withdraws each pass that it
+/// may owe to the missing detections.
+inline void apply_run_check(std::vector<MeasuredCheck>& checks, MeasuredCheck run_check) {
     for (GateCheck& check : checks) {
-        const Figure gap = check.difference();
-        if (check.model != model || check.verdict != Verdict::pass) continue;
-        if (!gap || !check.exceeds(-*gap, 0)) continue;
-        check.rule_that({Verdict::inconclusive, concat("it looks better, but ", run_check.reason)});
+        if (check.verdict != Verdict::pass || check.drop.value_or(0) > -1e-12) continue;
+        check.verdict = Verdict::inconclusive;
+        check.reason = concat("it looks better, but ", run_check.reason);
     }
-    run_check.model = model;
-    checks.insert(std::ranges::find(checks, model, &GateCheck::model), std::move(run_check));
+    checks.insert(checks.begin(), std::move(run_check));
 }
 
 }  // namespace detmetrics::detail

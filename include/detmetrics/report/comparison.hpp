@@ -16,10 +16,11 @@ std::string comparison_json(const Comparison& comparison);
 /// A row for each check.
 std::string comparison_csv(const Comparison& comparison);
 
-/// Short enough for a comment on a pull request.
+/// A comment for a pull request: at most 25 lines, and then folds.
 std::string comparison_markdown(const Comparison& comparison);
 
-/// A test case for each check. An inconclusive one is skipped, or failed if the gate is strict.
+/// A test case for each check. An inconclusive one is skipped, or failed if the gate is strict
+/// and it is not waived.
 std::string comparison_junit(const Comparison& comparison);
 
 /// A row for each newly missed truth and each new false alarm.

@@ -37,6 +37,11 @@ inline double student_critical(double tail, double freedom) {
     return solve_rising([&](double t) { return -student_tail(t, freedom); }, -tail);
 }
 
+/// The chance of `least` successes or more in so many `trials`, for a `least` of 1 or more.
+inline double binomial_tail(double least, double trials, double chance) {
+    return Eigen::numext::betainc(least, trials - least + 1, chance);
+}
+
 inline double beta_quantile(double chance, double a, double b) {
     const auto share = [](double odds) { return odds / (1 + odds); };
     return share(solve_rising(

@@ -1,6 +1,7 @@
 // A ranking cut down to what AP depends on, to be swept once for each resample.
 #pragma once
 
+#include <cmath>
 #include <cstdint>
 #include <span>
 #include <vector>
@@ -12,7 +13,8 @@
 namespace detmetrics::detail {
 
 /// Most detections are false at every threshold. Each run of those becomes one row, which weighs
-/// what its detections weigh together, and all that follows the last hit is dropped.
+/// what its detections weigh together, and all that follows the last hit is dropped unless the plan
+/// is for every score.
 class Replay {
 public:
     /// One thread's working memory.
@@ -21,35 +23,43 @@ public:
         Sweep sweep;
     };
 
-    Replay() = default;
-
-    /// Keeps `cap` detections of each image and class.
+    /// Keeps `cap` detections of each image and class. `unit_of` takes a detection's row.
+    template <class UnitOf>
     Replay(const Matcher& matcher, std::span<const Index> ranked, std::span<const Outcome> outcomes,
-           const SweepPlan& plan, Index cap, const Resamples& resamples)
+           const SweepPlan& plan, Index cap, const UnitOf& unit_of)
         : plan_(plan) {
         const Objects& detections = matcher.data().detections;
         std::size_t needed = 0;
         bool in_run = false;
-        for (const Index row : ranked) {
+        bool was_tied = false;
+        double last_hit = HUGE_VAL;
+        auto next_hit = ranked.begin();
+        for (auto at = ranked.begin(); at != ranked.end(); ++at) {
+            const Index row = *at;
             const Outcome outcome{static_cast<Lanes>(outcomes[row].hit & plan.lanes),
                                   static_cast<Lanes>(outcomes[row].false_alarm & plan.lanes)};
             if ((outcome.hit | outcome.false_alarm) == 0) continue;
             if (cap != none && matcher.depth(row) >= cap) continue;
             const double score = detections.score[row];
+            if (outcome.hit != 0) last_hit = score;
+            while (plan.every_score && next_hit != ranked.end() &&
+                   (next_hit < at || outcomes[*next_hit].hit == 0))
+                ++next_hit;
+            // What ties with a hit is part of its step, so no run may reach across that tie's ends.
+            const bool tied = score == last_hit || (plan.every_score && next_hit != ranked.end() &&
+                                                    score == detections.score[*next_hit]);
             const bool always_false = outcome.false_alarm == plan.lanes;
-            // What ties with a hit is part of its step, so no run may reach across that tie's end.
-            const bool in_step = outcome.hit != 0 || (needed > 0 && scores_[needed - 1] == score);
-            const bool extends = in_run && always_false && in_step == (needed == scores_.size());
-            if (extends) {
+            if (in_run && always_false && (tied ? score == scores_.back() : !was_tied)) {
                 units_.starts.pop_back();
             } else {
                 outcomes_.push_back(outcome);
                 scores_.push_back(score);
             }
-            units_.items.push_back(resamples.unit_of(detections.image[row]));
+            units_.items.push_back(unit_of(row));
             units_.close();
-            if (in_step) needed = scores_.size();
+            if (tied || plan.every_score) needed = scores_.size();
             in_run = always_false;
+            was_tied = tied;
         }
         rows_ = every_row(needed);
     }
@@ -58,8 +68,7 @@ public:
 
     /// Calls `visit(i, sweep)` for the first `count` resamples of a batch.
     template <class Visit>
-    void run(std::span<const PerResample<std::uint8_t>> batch, Index count, Scratch& scratch,
-             const Visit& visit) const {
+    void run(Batch batch, Index count, Scratch& scratch, const Visit& visit) const {
         scratch.weights.resize(size());
         for (const Index row : rows_) {
             PerResample<std::uint32_t> sum{};

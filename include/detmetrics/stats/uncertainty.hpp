@@ -4,11 +4,10 @@
 #include <algorithm>
 #include <cmath>
 #include <optional>
-#include <span>
 #include <vector>
 
 #include "detmetrics/stats/distributions.hpp"
-#include "detmetrics/stats/resampled_stratum.hpp"
+#include "detmetrics/stats/sample.hpp"
 
 namespace detmetrics {
 
@@ -35,39 +34,28 @@ struct Spread {
     double units = 0;    ///< As many equal units as would weigh the same (Kish).
 
     /// Resampling k equal units shows only (k - 1) / k of their variance, and estimates it with
-    /// k - 1 degrees of freedom. `values` are the figure in the resamples that define it.
-    Spread(std::span<const double> values, std::span<ResampledStratum> models,
-           const ClassChoice& name, const Statistic& statistic) {
-        std::vector<double> weights(models[0].resamples().units());
-        for (ResampledStratum& model : models) model.add_unit_weights(name, statistic, weights);
-        const auto weight = Eigen::Map<const Eigen::ArrayXd>(weights.data(), std::ssize(weights));
-        units = ratio(weight.sum() * weight.sum(), weight.square().sum()).value_or(0);
-        if (units < 1 + 1e-9 || values.size() < 2) return;
+    /// k - 1 degrees of freedom.
+    static Spread of(double resampled_variance, double units) {
+        if (units < 1 + 1e-9) return {.units = units};
+        return {resampled_variance * units / (units - 1), std::max(units - 1, 1.0), units};
+    }
+
+    static Spread of(const Resampled& resampled) {
+        const std::vector<double>& values = resampled.averages;
+        if (values.size() < 2) return {.units = resampled.units};
         const auto value = Eigen::Map<const Eigen::ArrayXd>(values.data(), std::ssize(values));
         const auto draws = static_cast<double>(values.size() - 1);
-        if (value.minCoeff() < value.maxCoeff())
-            variance = (value - value.mean()).square().sum() / draws * units / (units - 1);
-        freedom = 1 / (1 / std::max(units - 1, 1.0) + 1 / draws);
+        const bool varies = value.minCoeff() < value.maxCoeff();
+        Spread spread =
+            of(varies ? (value - value.mean()).square().sum() / draws : 0, resampled.units);
+        if (spread.freedom > 0) spread.freedom = 1 / (1 / spread.freedom + 1 / draws);
+        return spread;
     }
 
     [[nodiscard]] double reach(double tail = interval_tail) const {
         return student_critical(tail, freedom) * std::sqrt(variance);
     }
 };
-
-/// The trials behind a figure. A mean over classes is as sure as its rare classes let it be.
-inline double effective_trials(const ResampledStratum& model, const ClassChoice& name,
-                               const Statistic& statistic) {
-    if (name || !statistic.needs.curves) return statistic.trials(model.observed(name));
-    double classes = 0;
-    double reciprocals = 0;
-    for (const auto& [label, metrics] : model.observed().classes) {
-        if (metrics.truths == 0) continue;
-        ++classes;
-        reciprocals += 1 / static_cast<double>(metrics.truths);
-    }
-    return ratio(classes * classes, reciprocals).value_or(0);
-}
 
 /// The bounds of a share of independent trials: Clopper and Pearson's if `exact`, else Jeffreys'.
 /// A share of 0 or 1 can be wrong on one side only, which then gets both tails.
@@ -102,7 +90,8 @@ inline std::optional<Interval> average_bounds(const Statistic& statistic, double
     if (spread.freedom == 0) return std::nullopt;
     const double reach = spread.reach();
     if (statistic.form == Form::number) return Interval{value - reach, value + reach};
-    if (statistic.form == Form::size) return Interval{std::max(0.0, value - reach), value + reach};
+    if (statistic.form == Form::size || statistic.form == Form::error)
+        return Interval{std::max(0.0, value - reach), value + reach};
 
     const double one_trial = statistic.bounded() ? value * (1 - value) : value;
     double worth = 0;
@@ -120,21 +109,13 @@ inline std::optional<Interval> average_bounds(const Statistic& statistic, double
 
 /// The 95% interval of one model's figure. There is none if the figure is undefined, or if all its
 /// trials lie in one unit.
-inline std::optional<Interval> interval_of(const Statistic& statistic, ResampledStratum& model,
-                                           const ClassChoice& name,
-                                           std::span<const Metrics> resampled) {
-    const Metrics& observed = model.observed(name);
-    const Figure value = statistic.average(observed);
-    if (!value) return std::nullopt;
-    std::vector<double> values;
-    for (const Metrics& metrics : resampled) {
-        if (const Figure figure = statistic.average(metrics)) values.push_back(*figure);
-    }
-    const auto bounds = average_bounds(statistic, *value, effective_trials(model, name, statistic),
-                                       Spread(values, {&model, 1}, name, statistic));
+inline std::optional<Interval> interval_of(const Estimate& estimate, const Resampled& resampled) {
+    if (!estimate.average) return std::nullopt;
+    const Statistic& statistic = resampled.statistic;
+    const auto bounds =
+        average_bounds(statistic, *estimate.average, estimate.trials, Spread::of(resampled));
     if (!bounds || !statistic.total) return bounds;
-    const double trials = statistic.trials(observed);
-    return Interval{bounds->low * trials, bounds->high * trials};
+    return Interval{bounds->low * estimate.trials, bounds->high * estimate.trials};
 }
 
 }  // namespace detail

@@ -38,7 +38,8 @@ def compare(
         names: What to call the models, the baseline first. By default, their files' names.
         rules: A gate.toml, or its content as a dict.
         scores: Each model's own frozen threshold, by its name or as "baseline" or "candidate".
-        group_by: A condition, such as the site, whose images are resampled together.
+        group_by: A condition whose images are resampled together, or "image". By default it is the
+            site, location, video or sequence, if the data name one.
         strict: Let an inconclusive comparison block, as a failed one does.
         search: Also look for the classes, sizes and conditions that got worst.
         options: How to read and score paths. See `FileOptions` and `ScoringOptions`.

@@ -25,13 +25,18 @@ class Comparison:
 
     @property
     def verdict(self) -> Literal["pass", "fail", "inconclusive"]:
-        """The worst of the checks."""
+        """The worst of the checks that are not waived."""
         return self._native.verdict
 
     @property
     def exit_code(self) -> int:
         """0 to go ahead, 1 if the gate failed, 3 if it is strict and inconclusive."""
         return self._native.exit_code
+
+    @property
+    def summary(self) -> str:
+        """The verdict and its cause, in a line."""
+        return str(self.to_dict()["summary"])
 
     @property
     def warnings(self) -> list[str]:

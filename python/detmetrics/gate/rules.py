@@ -39,6 +39,8 @@ def _read_toml(path: Path) -> dict[str, Any]:
         return tomllib.loads(path.read_text("utf-8-sig"))
     except OSError as error:
         raise Error(error.strerror) from None
+    except UnicodeDecodeError:
+        raise Error("this is not UTF-8 text. Save it again as UTF-8") from None
     except ValueError as error:
         raise Error(str(error)) from None
 

@@ -26,11 +26,25 @@ _SHARES = {
     "ar",
     "ap_at_threshold",
     "empty_alarm_rate",
+    "specificity",
+    "roc_auc",
+    "ier",
+    "der",
+    "jer",
+    "named_jer",
+    "segment_f1",
+    "event_f1",
 }
 
 
 def worst_first(checks: list[dict[str, Any]]) -> list[dict[str, Any]]:
-    return sorted(checks, key=lambda check: list(_MARKS).index(check["verdict"]))
+    """By verdict. Failures go by the size of their change, and waived checks come last."""
+
+    def rank(check: dict[str, Any]) -> tuple[bool, int, float]:
+        size = abs(check["difference"] or 0) if check["verdict"] == "fail" else 0
+        return check["waived"], list(_MARKS).index(check["verdict"]), -size
+
+    return sorted(checks, key=rank)
 
 
 def share_checks(comparison: Comparison) -> list[dict[str, Any]]:

@@ -53,7 +53,18 @@ def result_table(result: Result) -> str:
 
 
 def comparison_table(comparison: Comparison) -> str:
-    keys = ["verdict", "model", "metric", "class", "stratum", "baseline", "candidate", "interval"]
-    checks = sorted(comparison.checks, key=lambda check: check["verdict"])  # Failures come first.
+    keys = [
+        "verdict",
+        "model",
+        "metric",
+        "class",
+        "stratum",
+        "baseline",
+        "candidate",
+        "interval",
+        "reason",
+    ]
+    checks = [c | {"verdict": "waived"} if c["waived"] else c for c in comparison.checks]
+    checks.sort(key=lambda check: check["verdict"])  # Failures come first.
     rows = [[check[key] for key in keys] for check in checks]
-    return _table(f"Verdict: <b>{comparison.verdict}</b>.", keys, rows, comparison.warnings)
+    return _table(f"<b>{escape(comparison.summary)}</b>.", keys, rows, comparison.warnings)
