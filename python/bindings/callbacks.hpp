@@ -18,16 +18,22 @@ inline std::shared_ptr<const py::object> held(py::object object) {
             }};
 }
 
-/// Calls Python from any thread. Its detmetrics.Error is an Error in C++ too.
+/// Calls Python from any thread. Its detmetrics.Error is an Error in C++ too, which may fail one
+/// input. Anything else, even a subclass, passes through and ends the run.
 template <class Body>
 auto in_python(const Body& body) {
     const py::gil_scoped_acquire gil;
     try {
         return body();
     } catch (const py::error_already_set& error) {
-        if (!error.matches(py::module_::import("detmetrics._core").attr("Error"))) throw;
+        if (!error.type().is(py::module_::import("detmetrics._core").attr("Error"))) throw;
         throw Error(py::str(error.value()).attr("encode")("utf-8", "replace").cast<std::string>());
     }
+}
+
+/// The next item of an iterator, or an empty tuple from its end on.
+inline py::object next_or_empty(const py::object& iterator) {
+    return py::module_::import("builtins").attr("next")(iterator, py::tuple());
 }
 
 }  // namespace detmetrics::python

@@ -3,6 +3,7 @@
 #include <pybind11/eigen.h>
 
 #include "callbacks.hpp"
+#include "detmetrics/io/inputs.hpp"
 #include "runtime/run/task.hpp"
 
 namespace detmetrics::python {
@@ -13,8 +14,7 @@ runtime::ReadRecording listening_with(const py::function& function) {
     return [read = held(function)](const std::filesystem::path& path, int rate) {
         return [blocks = in_python([&] { return held((*read)(path, rate)); })] {
             return in_python([&] {
-                const Contiguous<float> block(
-                    py::module_::import("builtins").attr("next")(*blocks, py::tuple()));
+                const Contiguous<float> block(next_or_empty(*blocks));
                 return std::vector(block.data(), block.data() + block.size());
             });
         };
@@ -75,12 +75,37 @@ void bind_listener(py::module_& parent) {
         .def(py::init(&runtime::on_spectrograms), "detector"_a, "front_end"_a, "palette"_a,
              "threads"_a)
         .def(py::init(&runtime::whole_pipeline), "backend"_a, "min_score"_a, "song_gap"_a)
+        .def(py::init(&runtime::classifier), "backend"_a, "settings"_a, "config"_a, "overlap"_a)
+        .def_property_readonly("events",
+                               [](const runtime::Listener& self) {
+                                   return std::array{"pieces", "songs", "windows"}.at(
+                                       static_cast<std::size_t>(self.events));
+                               })
+        .def(
+            "check_against",
+            [](const runtime::Listener& self, const std::filesystem::path& truth,
+               const io::InputOptions& inputs, const runtime::Scoring& scoring) {
+                return to_strs(
+                    runtime::check_against(io::read_truth(truth, inputs), self, scoring));
+            },
+            "truth"_a, "inputs"_a, "scoring"_a)
         .def(
             "task",
             [](runtime::Listener& self, const py::function& read) {
                 return runtime::sound_task(self, listening_with(read));
             },
             "read"_a, py::keep_alive<0, 1>());
+    module.def(
+        "is_classifier",
+        [](const runtime::Backend& backend) { return runtime::is_classifier(backend.signature()); },
+        "backend"_a);
+    module.def(
+        "spelled_as_in",
+        [](const std::filesystem::path& truth, const io::InputOptions& inputs,
+           const std::vector<std::string>& names) {
+            return runtime::spelled_as_in(io::read_truth(truth, inputs), names);
+        },
+        "truth"_a, "inputs"_a, "names"_a);
     module.def("songs_csv", text_without_gil(&runtime::songs_csv), "output"_a, "files"_a, "least"_a,
                "song_gap"_a);
 }

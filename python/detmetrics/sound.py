@@ -4,14 +4,12 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
-from functools import partial
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Unpack
 
 from detmetrics import _core
 from detmetrics._core import Error, listener, runtime
-from detmetrics.files import evaluate
 from detmetrics.media.extra import require
 from detmetrics.media.recordings import read_blocks
 from detmetrics.options import FileOptions, StrPath, native_options
@@ -121,15 +119,41 @@ def clips(
     yield from ready()
 
 
-def _task(
-    spec: ModelSpec, front_end: tuple[Any, ...] | None, merging: tuple[float | None, float | None]
-) -> runtime.Task:
-    for package in ("soundfile", "soxr"):  # Their absence is no fault of a recording.
-        require(package)
-    if front_end is None:
-        return listener.Listener(spec.backend(), *merging).task(read_blocks)
-    settings = _front_end(*front_end)
-    return listener.Listener(spec.detector(), *settings, spec.threads).task(read_blocks)
+@dataclass(frozen=True)
+class _SoundModel:
+    """Plain values, which can travel to a cluster's workers."""
+
+    spec: ModelSpec
+    front_end: str | None
+    spectrogram: Mapping[str, Any] | None
+    overlap: float | None
+    threshold: float | None
+    song_gap: float | None
+
+    def open(self) -> listener.Listener:
+        spec, given = self.spec, self.spec.settings
+        for package in ("soundfile", "soxr"):  # Their absence is no fault of a recording.
+            require(package)
+        if self.front_end is not None:
+            front_end = _front_end(self.front_end, self.overlap, self.spectrogram)
+            iou = _CLIP_NMS_IOU if given["nms_iou"] is None else given["nms_iou"]
+            detector = replace(spec, settings={**given, "tile": 0, "nms_iou": iou}).detector()
+            return listener.Listener(detector, *front_end, spec.threads)
+        backend, idle = spec.backend(), [self.spectrogram, given["nms_iou"]]
+        if listener.is_classifier(backend):
+            opened = listener.Listener(
+                backend, spec.native_settings(), spec.config(), self.overlap or 0
+            )
+        else:
+            least = self.threshold if given["min_score"] is None else given["min_score"]
+            opened = listener.Listener(backend, least, self.song_gap)
+            idle += [given["only"] or None, given["batch"], self.overlap, spec.model_config]
+        if any(value is not None for value in idle):
+            raise Error("this model holds its own front end, so it takes no options for one")
+        return opened
+
+    def task(self) -> runtime.Task:
+        return self.open().task(read_blocks)
 
 
 def run(
@@ -147,6 +171,8 @@ def run(
     nms_iou: float | None = None,
     only: str | int | Sequence[str | int] | None = None,
     batch: int | None = None,
+    tf32: bool = False,
+    model_classes: StrPath | None = None,
     model_config: StrPath | Mapping[str, Any] | None = None,
     model_id: str = "",
     client: Any = None,
@@ -160,11 +186,13 @@ def run(
 
     Args:
         front_end: The one that the model was trained on: "pcen", "log-floor" or "plain". Leave it
-            out for BirdBox's whole-pipeline graph, which has its own.
+            out for a model that takes samples: a classifier such as BirdNET, or BirdBox's
+            whole-pipeline graph.
         spectrogram: The settings of the plain front end: rate, clip, fft and hop, and if wanted
             mels, low, high, range and colours.
         songs: A CSV file for the merged songs, at the threshold `score`.
-        overlap: The share of a clip that the next one repeats. The default is 0.5.
+        overlap: The share of a clip that the next one repeats. The default is 0.5, and 0 for
+            a classifier's windows.
         nms_iou: The default is 0.7.
 
     Raises:
@@ -173,33 +201,44 @@ def run(
     sources = steps.listed(inputs)
     files = listener.find_recordings(sources)
     recordings = [files.folder / os.fsdecode(name) for name in files.names_between(0, len(files))]
-    steps.protect([output, songs], [model, truth, model_config], recordings, options)
-    scoring, _ = native_options(options)
+    steps.protect([output, songs], [model, truth, model_config, model_classes], recordings, options)
+    scoring, reading = native_options(options)
     threshold = _fixed_threshold(options.get("score"))
-    if truth is not None:
-        _try_truth(truth, options)
-    elif threshold is None and options.get("score") is not None:
+    if truth is None and threshold is None and options.get("score") is not None:
         raise Error(f"the score rule {options['score']} needs a truth. Give a number")
-
-    settings = {
-        "tile": 0,
-        "min_score": min_score,
-        "nms_iou": _CLIP_NMS_IOU if nms_iou is None else nms_iou,
-        "batch": batch,
-        "only": [str(name) for name in steps.listed(only)],
-        "map": scoring.map,
-    }
-    described = model_id, model_config, options.get("classes"), False, settings
-    spec = ModelSpec(model, device, scoring.threads, *described, client is not None)
-    front = None if front_end is None else (front_end, overlap, spectrogram)
-    merging = threshold if min_score is None else min_score, options.get("song_gap")
-    tasks = _task(spec, front, merging), partial(_task, spec.for_workers(), front, merging)
-    if front is None:
-        if any(v is not None for v in (only, spectrogram, overlap, nms_iou, batch, model_config)):
-            raise Error("this model holds its own front end, so it takes no options for one")
+    classes = steps.class_names(model_classes, options)
+    spec = ModelSpec(
+        model=model,
+        device=device,
+        tf32=tf32,
+        threads=scoring.threads,
+        model_id=model_id,
+        model_config=model_config,
+        classes=listener.spelled_as_in(truth, reading, classes) if truth and classes else classes,
+        classes_stated=True,
+        settings={
+            "min_score": min_score,
+            "nms_iou": nms_iou,
+            "batch": batch,
+            "only": [str(name) for name in steps.listed(only)],
+            "map": scoring.map,
+        },
+        stand_in=client is not None,
+    )
+    plan = _SoundModel(spec, front_end, spectrogram, overlap, threshold, options.get("song_gap"))
+    opened = plan.open()
+    if opened.events == "songs":
         options["song_gap"] = None  # It has merged already.
+    if opened.events == "windows" and songs is not None:
+        raise Error("a classifier scores windows, so it has no songs to write")
+    advice = (
+        []
+        if truth is None
+        else opened.check_against(truth, reading, steps.scoring_of(scoring, options))
+    )
 
-    done, *_ = steps.execute(*tasks, files, output, [], client, restart, quiet)
+    tasks = opened.task(read_blocks), replace(plan, spec=spec.for_workers()).task
+    done, *_ = steps.execute(*tasks, files, output, advice, client, restart, quiet)
     result = steps.score(truth, output, options)
     if songs is not None:
         least = (threshold if result is None else result.score) or 0
@@ -213,17 +252,3 @@ def _fixed_threshold(score: float | str | None) -> float | None:
         return None if score is None else float(score)
     except ValueError:
         return None
-
-
-def _try_truth(truth: StrPath, options: FileOptions) -> None:
-    """A truth that cannot be read should fail before hours are spent."""
-    format_name = options.get("truth_format")
-    evaluate(
-        truth,
-        truth,
-        shape=options.get("shape") or "time",
-        truth_format=format_name,
-        detections_format=format_name,
-        columns=options.get("columns"),
-        uem=options.get("uem"),
-    )

@@ -91,7 +91,12 @@ def picture(tmp_path):
 @pytest.mark.parametrize("frame", [(256, 140), (192, 250)])
 @pytest.mark.parametrize("model", FAMILIES)
 def test_each_layout_is_recognised_and_decoded(tmp_path, model, frame):
-    coco = detect(model, paint(tmp_path / "birds.png", frame, BIRDS), model_config=SIZE)
+    picture, stated = paint(tmp_path / "birds.png", frame, BIRDS), {}
+    if "detr" in FAMILIES[model]:  # The DETRs answer alike, and want different input.
+        with pytest.raises(dm.Error, match=f"does not tell its family(?s:.*){FAMILIES[model]}"):
+            detect(model, picture, model_config=SIZE)
+        stated = {"family": FAMILIES[model]}
+    coco = detect(model, picture, model_config=SIZE | stated)
     assert coco["info"]["model"]["family"] == FAMILIES[model]
     assert_same_rows(boxes_in(coco), BIRDS, 2.7)
     assert [each["category_id"] for each in coco["annotations"]] == [2, 2]
@@ -153,7 +158,7 @@ def test_a_map_parts_touching_animals_but_not_a_plateau(picture):
             {"classes": ["crow", "gull"]},
             "gives 3 classes, but the list of their names has 2",
         ),
-        (detr, {"classes": list("abcd")}, "gives 3 classes"),
+        (detr, {"family": "detr", "classes": list("abcd")}, "gives 3 classes"),
         (yolo26, {"classes": ["crow", "gull"]}, "gave class 2, which its list of 2 names lacks"),
         (mask_r_cnn, {"classes": list("abc")}, "keeps class 0 for the background"),
         (yolov8, {"family": "detr"}, "does not fit the family detr"),
@@ -163,6 +168,9 @@ def test_a_map_parts_touching_animals_but_not_a_plateau(picture):
         (yolov8, {"size": [1, 2, 3]}, "'size': expected one side or"),
         (yolov8, {"version": 2}, "'version': expected 1"),
         (lambda _: np.zeros((1, 1000)), {}, r"output0 \[1, 1000\], which does not tell its family"),
+        (lambda batch: [yolov8(batch)] * 2, {}, "more than one detection head"),
+        (lambda batch: [*detr(batch)] * 2, {"family": "detr"}, "more than one detection head"),
+        (yolov8, {"outputs": "main"}, "no output 'main', only output0"),
         (lambda _: None, {}, "does not tell its family"),
         (lambda batch: yolov8(batch) * 9, {}, "no probability"),
     ],

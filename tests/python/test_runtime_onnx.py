@@ -61,9 +61,13 @@ def test_a_hub_address_fetches_the_model_and_its_names(picture, tmp_path, monkey
     config = {"model_type": "detr", "id2label": {"1": "gull", "0": "crow"}}
     (tmp_path / "owner/birds/v2/config.json").write_text(json.dumps(config))
 
+    unreachable = []
+
     def download(repo, file, revision):
+        if file in unreachable:
+            raise hub.errors.LocalEntryNotFoundError("the Hub is down")
         if not (path := tmp_path / repo / revision / file).exists():
-            raise hub.errors.LocalEntryNotFoundError("no such entry")
+            raise hub.errors.EntryNotFoundError("no such entry")
         return str(path)
 
     monkeypatch.setattr(hub, "hf_hub_download", download)
@@ -73,14 +77,18 @@ def test_a_hub_address_fetches_the_model_and_its_names(picture, tmp_path, monkey
         detect("hf://owner/birds@v2/x.onnx", picture)
     with pytest.raises(dm.Error, match="Write it as"):
         detect("hf://owner/birds", picture)
+    unreachable.append("preprocessor_config.json")
+    with pytest.raises(dm.Error, match=r"preprocessor_config.json.*the Hub is down"):
+        detect("hf://owner/birds@v2/onnx/model.onnx", picture)
 
 
 @pytest.mark.parametrize("device", ["cuda", "tensorrt"])
 def test_a_missing_device_is_an_error(picture, tmp_path, monkeypatch, device):
     model = save_onnx(tmp_path / "model.onnx", ONE_BIRD)
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
     session = onnxruntime.InferenceSession(model, providers=["CPUExecutionProvider"])
     monkeypatch.setattr(onnxruntime, "get_available_providers", session.get_providers)
-    with pytest.raises(dm.Error, match="pip install onnxruntime-gpu"):
+    with pytest.raises(dm.Error, match=r"onnxruntime-gpu && pip install 'detmetrics\[gpu\]'"):
         detect(model, picture, device=device)
     # A GPU build whose libraries are missing lists the provider, and then starts without it.
     listed = ["TensorrtExecutionProvider", "CUDAExecutionProvider"]

@@ -35,11 +35,15 @@ def swayed_by_its_batch(batch):
     return answer
 
 
+def is_trial(batch):
+    return (batch[0, 0] != batch[0, 1]).any()  # The painted pictures are grey.
+
+
 def interrupted_after(calls, interrupt=None):
-    left = iter(range(calls + 1))  # The first call is the trial.
+    left = iter(range(calls))
 
     def model(batch):
-        if next(left, None) is None:
+        if not is_trial(batch) and next(left, None) is None:
             raise KeyboardInterrupt if interrupt is None else interrupt()
         return swayed_by_its_batch(batch)
 
@@ -113,10 +117,10 @@ def test_batches_fill_up_across_pictures_and_tiles(frames):
     sizes = []
 
     def model(batch):
-        sizes.append(len(batch))
+        sizes.extend([] if is_trial(batch) else [len(batch)])
         return end_to_end()(batch)
 
-    for tile, expected in [(0, [1, 4, 4, 2]), (48, [1, *[4] * 7, 2])]:
+    for tile, expected in [(0, [4, 4, 2]), (48, [*[4] * 7, 2])]:
         sizes.clear()
         batched = detect(model, frames, batch=4, tile=tile, **MODEL)["annotations"]
         assert sizes == expected
@@ -127,11 +131,11 @@ def test_decoding_runs_ahead_of_the_model_but_not_far(frames, monkeypatch):
     read, started, ahead = pictures.read_picture, [], []
     second_started = threading.Event()
 
-    def counted(path):
+    def counted(path, how):
         started.append(path)
         if len(started) == 2:
             second_started.set()
-        return read(path)
+        return read(path, how)
 
     def model(batch):
         assert not started or second_started.wait(30)
@@ -256,6 +260,8 @@ def test_a_file_of_classes_names_those_of_the_model(command, write):
     assert done.json["overall"]["f1"] == 1
     done = command("--classes", write("short.txt", "bird\n"), named=False)
     assert "gives 80 classes, but the list of their names has 1" in done.err
+    both = "--classes", write("short.txt", "class14\n"), "--model-classes", names
+    assert command(*both, "--only", "class14", label="class14").json["overall"]["f1"] == 1
 
 
 @pytest.mark.parametrize(
@@ -267,6 +273,10 @@ def test_a_file_of_classes_names_those_of_the_model(command, write):
         ("", {"named": False}, "does not name its classes"),
         ("", {"files": ["a.png", "b.png"]}, "1 image with no picture"),
         ("", {"files": ["b.png"]}, "none of its pictures"),
+        ("--map brid=bird", {}, "Did you mean 'bird'"),
+        ("--every 1", {}, "is for videos"),
+        ("--pixel-range 9,1", {}, "from black up to white"),
+        ("--device cuda:first", {}, "as in cuda:1"),
         ("--overlap 20", {}, "share of a tile"),
         ("--tile 5", {}, "32 pixels or more"),
         ("--tile 99999999999", {}, "not a valid value"),

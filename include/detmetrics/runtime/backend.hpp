@@ -34,6 +34,10 @@ struct Input {
     bool integer = false;
 };
 
+/// ONNX Runtime's execution providers by name, in the order that they are tried, with their
+/// options.
+using Providers = std::vector<std::pair<std::string, std::map<std::string, std::string>>>;
+
 /// What is known of a model before it has run.
 struct Signature {
     std::string name{};    ///< For messages and for the record.
@@ -41,6 +45,8 @@ struct Signature {
     std::string device = "cpu";
     std::vector<Input> inputs{};
     std::map<std::string, std::string, std::less<>> metadata{};
+    bool tf32 = false;  ///< The GPU may multiply with 10 bits of mantissa.
+    Providers providers{};
 };
 
 class Backend {

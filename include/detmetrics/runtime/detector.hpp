@@ -8,6 +8,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "detmetrics/core/coordinates.hpp"
@@ -31,7 +32,14 @@ struct Settings {
     std::vector<std::string> only{};  ///< The classes to keep, by name or number. By default all.
     ClassMap map{};                   ///< The names that scoring will give, which `only` may use.
     bool masks = false;               ///< Keep Mask R-CNN's masks.
+
+    // The caller's decoders apply these. They are here to be recorded.
+    std::optional<double> every{};  ///< The seconds between the frames of a video that are run.
+    std::optional<std::array<double, 2>> pixel_range{};  ///< The values that are black and white.
 };
+
+/// Throws Error if a setting is out of range.
+void check_settings(const Settings& settings);
 
 /// In the pixels of the upright picture. From a probability map, the point is the box's centre.
 struct Detection {
@@ -83,8 +91,11 @@ public:
 
 private:
     struct Job;
+    struct View;
+    void choose_batch();
     [[nodiscard]] Size tile_for(Size frame) const;
     void look(std::span<Job> jobs);
+    std::vector<Tensor> forward_pass(std::span<const View> views);
 
     std::shared_ptr<Backend> backend_;
     Settings settings_;
@@ -92,6 +103,8 @@ private:
     std::vector<Index> only_;
     std::vector<std::string> warnings_;
     std::shared_ptr<std::vector<float>> batch_;
+    std::size_t proven_batch_ = 1;  ///< The model has answered for the last of so many pictures.
+    std::vector<std::pair<Size, std::size_t>> warm_;  ///< The shapes that a GPU has had.
 };
 
 }  // namespace detmetrics::runtime

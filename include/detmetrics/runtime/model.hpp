@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "detmetrics/runtime/backend.hpp"
+#include "detmetrics/runtime/picture.hpp"
 
 namespace detmetrics::runtime {
 
@@ -22,10 +23,14 @@ enum class Family : std::uint8_t {
     torchvision,
     detr,
     rtdetr,
-    heatmap
+    heatmap,
+    deformable_detr,  ///< Also Conditional DETR and DAB-DETR.
+    rfdetr,
+    tflite_detection  ///< Ends in TensorFlow Lite's detection operator, as SSD and EfficientDet do.
 };
-inline constexpr std::array<std::string_view, 8> family_names{
-    "yolov8", "yolo26", "yolov5", "yolox", "torchvision", "detr", "rtdetr", "heatmap"};
+inline constexpr auto family_names = std::to_array<std::string_view>(
+    {"yolov8", "yolo26", "yolov5", "yolox", "torchvision", "detr", "rtdetr", "heatmap",
+     "deformable-detr", "rfdetr", "tflite-detection"});
 
 /// How a picture is brought to the model's size.
 enum class Resize : std::uint8_t {
@@ -33,17 +38,11 @@ enum class Resize : std::uint8_t {
     corner,        ///< Scaled to fit, at the top left.
     stretch,       ///< Each side scaled by itself.
     shorter_side,  ///< Scaled to the shorter of the two sizes, within the longer. No padding.
-    none           ///< Left as it is, unless an input of fixed size is too small for it.
+    none,          ///< Left as it is, unless an input of fixed size is too small for it.
+    fit            ///< Scaled to fit. No padding.
 };
-inline constexpr std::array<std::string_view, 5> resize_names{"letterbox", "corner", "stretch",
-                                                              "shorter-side", "none"};
-
-struct Size {
-    int width = 0;
-    int height = 0;
-
-    bool operator==(const Size&) const = default;
-};
+inline constexpr auto resize_names = std::to_array<std::string_view>(
+    {"letterbox", "corner", "stretch", "shorter-side", "none", "fit"});
 
 using Colour = std::array<float, 3>;
 
@@ -58,23 +57,28 @@ struct Preprocessing {
     float divisor = 255;
     Colour mean{0, 0, 0};
     Colour deviation{1, 1, 1};
+    Size pad_to{};       ///< After normalising, pad with zeros to this, as Transformers does.
+    int round_down = 1;  ///< The resized sides are multiples of this.
 };
 
-/// The arrangement of the outputs. A box is a centre and a size unless it is said to be corners.
+/// The arrangement of the outputs.
 enum class Layout : std::uint8_t {
     columns,          ///< [4 + classes, anchors]
     rows,             ///< [anchors, 4 + classes]
     objectness_rows,  ///< [anchors, 5 + classes]
     grid_rows,        ///< The same, with offsets from grid cells and logarithms of sizes.
-    best_rows,        ///< [detections, 6]: a box (corners, unless relative), score and class.
-    lists,            ///< Three tensors: corners, scores and labels.
+    best_rows,        ///< [detections, 6]: a box, score and class.
+    lists,            ///< Three tensors: boxes, scores and labels.
     softmax_queries,  ///< Boxes and logits, of which the last means no object.
     sigmoid_queries,  ///< Boxes and logits.
     map               ///< [classes, height, width]
 };
 
+enum class BoxOrder : std::uint8_t { centre_and_size, corners, corners_y_first };
+
 struct Head {
     Layout layout = Layout::columns;
+    BoxOrder order = BoxOrder::centre_and_size;
     bool relative = false;    ///< Boxes are shares of the input's size.
     bool logits = false;      ///< A map has yet to pass through a sigmoid.
     std::size_t classes = 0;  ///< 0 if the model does not tell.
@@ -82,6 +86,7 @@ struct Head {
     std::size_t scores = 0;
     std::size_t labels = 0;
     std::optional<std::size_t> masks{};  ///< [detections, 1, height, width], beside lists.
+    std::size_t most = 0;  ///< Of pairs of query and class. With 0, as many as there are queries.
 };
 
 struct Model {
@@ -92,6 +97,11 @@ struct Model {
     std::optional<double> nms_iou{};     ///< Set if the outputs hold duplicates.
     std::optional<int> tile{};           ///< Set if the model is meant for tiles of this size.
     int batch = 0;                       ///< The only batch size that it takes, or 0 for any.
+    int most_batch = 0;                  ///< If not 0, it answers for no more pictures than this.
+    std::vector<std::string> outputs{};  ///< The ones to read, if not all.
+    std::optional<std::array<int, 3>> bands{};  ///< For the caller's decoder.
+    bool gaps = false;  ///< The numbers that have no name stand for no class, and are dropped.
+    std::optional<double> score_floor{};  ///< The model itself drops all that scores this or less.
 };
 
 /// What a model file says. Whatever it leaves out is found from the model.
@@ -110,9 +120,18 @@ struct ModelConfig {
     std::optional<Colour> deviation{};
     std::optional<bool> logits{};
     std::optional<int> tile{};
+    std::optional<std::vector<std::string>> outputs{};
+    std::optional<Size> pad_to{};
+    std::optional<int> round_down{};
+    std::optional<int> max_detections{};
+    std::optional<std::array<int, 3>> bands{};  ///< Of a raster, from 1: red, green and blue.
+    std::optional<float> sample_rate{};         ///< Of a classifier of sound.
+    std::optional<float> window{};              ///< The seconds that it takes at a time.
 
     /// Takes from the JSON text of a model file each field that is not yet set.
     void fill_from(std::string_view json);
+    /// The same, from what a model says of itself.
+    void fill_from(const Signature& signature);
 };
 
 /// The names in a text file with one on each line, or in a YOLO data.yaml, by class number.

@@ -10,8 +10,10 @@
 
 namespace detmetrics::runtime {
 
-/// Loads an ONNX file on "cpu", "cuda" or "tensorrt". Throws Error if that device cannot be used.
+/// Loads an ONNX file on "cpu", "cuda" or "tensorrt", or on another GPU than the first, as in
+/// "cuda:1". Throws Error if that device cannot be used.
 std::shared_ptr<Backend> open_onnx(const std::filesystem::path& path,
-                                   std::string_view device = "cpu", unsigned threads = 0);
+                                   std::string_view device = "cpu", unsigned threads = 0,
+                                   bool tf32 = false);
 
 }  // namespace detmetrics::runtime

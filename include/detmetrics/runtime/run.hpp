@@ -23,8 +23,8 @@ struct Files {
     std::vector<std::string> names{};  ///< Relative to `folder`, and sorted.
 };
 
-/// The given files and the pictures, or recordings, under the given folders, named from the deepest
-/// folder that holds them all. Both throw Error if there are none.
+/// The given files and the pictures and videos, or the recordings, under the given folders, named
+/// from the deepest folder that holds them all. Both throw Error if there are none.
 Files find_pictures(const std::vector<std::filesystem::path>& inputs);
 Files find_recordings(const std::vector<std::filesystem::path>& inputs);
 
@@ -34,10 +34,11 @@ struct RunOptions {
     /// Both are called on the caller's thread. If they throw, the run stops and can be resumed.
     std::function<void(std::size_t files_done)> progress{};
     std::function<void(const std::string& fact)> note{};
+    ReadVideo read_video{};  ///< Without it, videos are left out, with a warning.
 };
 
 struct Summary {
-    std::size_t pictures = 0;  ///< Or recordings.
+    std::size_t pictures = 0;  ///< With the frames of videos. Or recordings.
     std::size_t failed = 0;
     std::size_t tiled = 0;
     std::size_t resumed = 0;  ///< Those that an interrupted run had finished.
@@ -50,7 +51,7 @@ struct Summary {
 
 /// Writes `output` in one step at the end. Until then each picture's result is appended to
 /// `output` + ".partial", from which the same call resumes. Memory does not grow with the results.
-/// Throws Error if every file fails.
+/// It is COCO, or GeoJSON if `output` ends in .geojson. Throws Error if every file fails.
 Summary run(Detector& detector, const Files& files, const ReadPicture& read,
             const std::filesystem::path& output, const RunOptions& options = {});
 Summary run(Listener& listener, const Files& files, const ReadRecording& read,
@@ -59,10 +60,19 @@ Summary run(Listener& listener, const Files& files, const ReadRecording& read,
 /// The counts, and a table of the times.
 std::string to_text(const Summary& summary);
 
-/// Throws Error, before hours are spent, if the run could not be scored fairly against `truth`.
-/// Returns advice. `filtered` says that scoring will leave out some of the truth's images.
+/// What scoring will do, as far as it decides whether a run can be scored.
+struct Scoring {
+    ClassMap map{};
+    bool class_agnostic = false;
+    bool skips_not_run = false;      ///< Some of the truth's images may be left out.
+    bool allows_unlabelled = false;  ///< The truth need not list every picture.
+};
+
+/// These throw Error, before hours are spent, if the run could not be scored fairly against
+/// `truth`. They return advice.
 std::vector<std::string> check_against(const io::Annotations& truth, const Detector& detector,
-                                       const Files& files, bool class_agnostic = false,
-                                       bool filtered = false);
+                                       const Files& files, const Scoring& scoring = {});
+std::vector<std::string> check_against(const io::Annotations& truth, const Listener& listener,
+                                       const Scoring& scoring = {});
 
 }  // namespace detmetrics::runtime

@@ -5,8 +5,8 @@ from typing import Final, TypeAlias, overload
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from detmetrics._core import _Path
-from detmetrics._core.runtime import Backend, Detector, Files, Task
+from detmetrics._core import InputOptions, _Path
+from detmetrics._core.runtime import Backend, Detector, Files, ModelConfig, Scoring, Settings, Task
 
 _Palette: TypeAlias = Sequence[Sequence[int]]
 
@@ -38,8 +38,15 @@ class Spectrogram:
 def holds_only_recordings(input: _Path) -> bool: ...
 def find_recordings(inputs: Sequence[_Path]) -> Files: ...
 def songs_csv(output: _Path, files: Files, least: float, song_gap: float | None) -> str: ...
+def is_classifier(backend: Backend) -> bool: ...
+def spelled_as_in(truth: _Path, inputs: InputOptions, names: Sequence[str]) -> list[str]: ...
 
 class Listener:
+    events: Final[str]
+    @overload
+    def __init__(
+        self, backend: Backend, settings: Settings, config: ModelConfig, overlap: float
+    ) -> None: ...
     @overload
     def __init__(
         self, detector: Detector, front_end: FrontEnd, palette: _Palette, threads: int
@@ -48,4 +55,5 @@ class Listener:
     def __init__(
         self, backend: Backend, min_score: float | None, song_gap: float | None
     ) -> None: ...
+    def check_against(self, truth: _Path, inputs: InputOptions, scoring: Scoring) -> list[str]: ...
     def task(self, read: Callable[[Path, int], Iterator[NDArray[np.float32]]]) -> Task: ...

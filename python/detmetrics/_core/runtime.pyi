@@ -1,4 +1,4 @@
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, Final
 
@@ -10,6 +10,19 @@ from detmetrics._core import InputOptions, _Path
 class Input:
     def __init__(self, name: str, shape: Sequence[int], integer: bool = False) -> None: ...
 
+class Device:
+    kind: Final[str]
+    number: Final[int]
+    tf32: Final[bool]
+    def __init__(self, text: str, tf32: bool) -> None: ...
+    def providers(self, sha256: str) -> list[tuple[str, dict[str, str]]]: ...
+    def prepare(self, sha256: str) -> None: ...
+
+class OnnxGraph:
+    weight_files: Final[list[str]]
+    metadata: Final[dict[str, str]]
+    def __init__(self, path: _Path) -> None: ...
+
 class Backend:
     def __init__(
         self,
@@ -20,7 +33,7 @@ class Backend:
         inputs: Sequence[Input],
         metadata: Mapping[str, str],
     ) -> None: ...
-    def stand_in_for(self, device: str) -> None: ...
+    def run_on(self, device: Device, by_onnx_runtime: bool) -> None: ...
 
 class ModelConfig:
     classes: list[str] | None
@@ -35,15 +48,28 @@ class Settings:
     batch: int | None
     only: list[str]
     masks: bool
+    every: float | None
+    pixel_range: Sequence[float] | None
     map: dict[str, str]
+
+class Scoring:
+    def __init__(
+        self,
+        map: Mapping[str, str],
+        class_agnostic: bool,
+        skips_not_run: bool,
+        allows_unlabelled: bool,
+    ) -> None: ...
 
 class Files:
     folder: Final[Path]
+    videos: Final[int]
     def __init__(self, folder: _Path, names: Sequence[bytes]) -> None: ...
     def names_between(self, first: int, end: int) -> list[bytes]: ...
     def __len__(self) -> int: ...
 
 class Detector:
+    bands: Final[list[int] | None]
     warnings: Final[list[str]]
     def __init__(self, backend: Backend, settings: Settings, config: ModelConfig) -> None: ...
 
@@ -52,7 +78,12 @@ class Task:
     batch: Final[int]
     fingerprint: Final[str]
     def __init__(
-        self, detector: Detector, read: Callable[[Path], NDArray[np.uint8]], threads: int
+        self,
+        detector: Detector,
+        read: Callable[[Path], object],
+        read_video: Callable[[Path, int], Iterator[tuple[int, NDArray[np.uint8]]]],
+        output: _Path,
+        threads: int,
     ) -> None: ...
 
 class Summary:
@@ -73,15 +104,14 @@ def check_against(
     inputs: InputOptions,
     detector: Detector,
     files: Files,
-    class_agnostic: bool,
-    filtered: bool,
+    scoring: Scoring,
 ) -> list[str]: ...
 def find_pictures(inputs: Sequence[_Path]) -> Files: ...
-def detect_files(task: Task, files: Files) -> list[str]: ...
+def detect_files(task: Task, files: Files, frames_done: int) -> list[str]: ...
 def run(
     task: Task,
     files: Files,
-    remote: Callable[[int], list[str]] | None,
+    remote: Callable[[int, int], list[str]] | None,
     output: _Path,
     restart: bool,
     progress: Callable[[int], object],

@@ -1,4 +1,4 @@
-"""Run a model on pictures or recordings, save its detections, and score them if there is a truth.
+"""Run a model on pictures, videos or recordings, and score it if there is a truth.
 
 An interrupted run resumes when the same command is given again.
 
@@ -6,6 +6,9 @@ examples:
   detmetrics run model.onnx photos/ --output detections.json
   detmetrics run yolo11n.onnx photos/ --output detections.json --truth labels/ --only bird
   detmetrics run hf://owner/repo/model.onnx frames/ --output flock.json --tile 512 --device cuda
+  detmetrics run model.onnx videos/ --output detections.json --every 0.5
+  detmetrics run model.onnx mosaic.tif --output nests.geojson --truth counted.geojson
+  detmetrics run BirdNET.tflite recordings/ --classes labels.txt --output found.json
   detmetrics run birdbox.onnx recordings/ --output found.json --front-end pcen
 
 exit codes: 0 done, 2 bad input or usage
@@ -27,9 +30,11 @@ _SHARED = (
     "only",
     "batch",
     "model_config",
+    "model_classes",
+    "tf32",
     "restart",
 )
-_FOR_PICTURES = "tile", "masks"
+_FOR_PICTURES = "tile", "masks", "every", "pixel_range"
 _FOR_SOUND = "front_end", "spectrogram", "songs"
 
 
@@ -38,17 +43,30 @@ def _settings(text: str) -> dict[str, str]:
     return {key.strip(): value.strip() for key, _, value in pairs}
 
 
+def _pixel_range(text: str) -> tuple[float, float]:
+    try:
+        low, high = map(float, text.split(","))
+    except ValueError:
+        raise argparse.ArgumentTypeError(f"cannot read {text}. Write it as 0,4095") from None
+    return low, high
+
+
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.usage = "%(prog)s MODEL INPUTS... --output FILE [options]"
-    parser.add_argument("model", metavar="MODEL", help="an ONNX file, or hf://owner/repo/file.onnx")
     parser.add_argument(
-        "inputs", metavar="INPUTS", nargs="+", help="pictures, recordings, or folders"
+        "model", metavar="MODEL", help="an ONNX or .tflite file, or hf://owner/repo/file.onnx"
     )
-    parser.add_argument("--output", metavar="FILE", required=True, help="for the detections")
+    parser.add_argument(
+        "inputs", metavar="INPUTS", nargs="+", help="pictures, videos, recordings, or folders"
+    )
+    parser.add_argument(
+        "--output", metavar="FILE", required=True, help="for the detections: .json, or .geojson"
+    )
     parser.add_argument("--truth", metavar="TRUTH", help="labels to score against")
 
     add = parser.add_argument_group("running").add_argument
-    add("--device", metavar="cpu|cuda|tensorrt", help="default: cpu")
+    add("--device", metavar="cpu|cuda|tensorrt", help="default: cpu. cuda:1 is the second GPU")
+    add("--tf32", action="store_true", help="let a GPU multiply in TF32: quicker, less exact")
     add(
         "--tile",
         type=int,
@@ -61,6 +79,16 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--only", action="append", metavar="CLASS", help="keep this class, by name or number")
     add("--batch", type=int, metavar="N", help="default: 1 on a CPU, 8 on a GPU")
     add("--masks", action="store_true", help="keep Mask R-CNN's masks. --shape mask scores them")
+    add("--every", type=float, metavar="SECONDS", help="run a video's frames this far apart")
+    add(
+        "--pixel-range",
+        type=_pixel_range,
+        metavar="LOW,HIGH",
+        help="black and white, in pictures of more than 8 bits",
+    )
+    add(
+        "--model-classes", metavar="FILE", help="the model's names, where --classes has the truth's"
+    )
     add("--model-config", metavar="FILE", help="JSON with what cannot be read from the model")
     add("--scheduler", metavar="ADDRESS", help="of a Dask cluster, whose workers run the model")
     add("--restart", action="store_true", help="discard an interrupted run instead of resuming")
@@ -88,7 +116,7 @@ def run(arguments: argparse.Namespace) -> int:
     reports = result_destinations(arguments)
     if arguments.truth is None and any(reports):
         raise _core.Error("a report of scores needs --truth. The detections go to --output")
-    read = [arguments.model, arguments.truth, arguments.model_config]
+    read = [arguments.model, arguments.truth, arguments.model_config, arguments.model_classes]
     check_outputs(
         arguments,
         [arguments.output, arguments.songs, *reports],

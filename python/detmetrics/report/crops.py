@@ -14,7 +14,9 @@ from PIL import Image, ImageDraw
 
 from detmetrics import _core
 from detmetrics._core.diagnosis import in_pixels
+from detmetrics.media.depth import Colours
 from detmetrics.media.pictures import mosaics_allowed, read_picture
+from detmetrics.media.rasters import Raster
 from detmetrics.options import StrPath
 from detmetrics.plots.style import ORANGE
 from detmetrics.result import Result
@@ -43,11 +45,13 @@ class Cropper:
         for image in dict.fromkeys(each["image"] for each in objects):
             try:
                 with mosaics_allowed():
-                    picture = Image.fromarray(read_picture(self._find(image)))
+                    pixels = read_picture(self._find(image), Colours(preview=True))
             except _core.Error as error:
                 self.problems[image] = str(error)
                 continue
-            scale = np.ones(4) if in_pixels(result._native) else np.array(picture.size * 2)
+            picture = pixels if isinstance(pixels, Raster) else Image.fromarray(pixels)
+            size = picture.width, picture.height
+            scale = np.ones(4) if in_pixels(result._native) else np.array(size * 2)
             boxes = {side: each * scale for side, each in _boxes_on(table, image).items()}
             for i, each in enumerate(objects):
                 if each["image"] == image:
@@ -91,14 +95,27 @@ def _boxes_on(table: Mapping[str, NDArray[Any]], image: str) -> dict[str, NDArra
     }
 
 
+def _patch(picture: Image.Image | Raster, left: int, top: int, side: int) -> Image.Image:
+    """A square that is black where it hangs over the edge. That of a mosaic may come shrunk."""
+    if not isinstance(picture, Raster):
+        return picture.crop((left, top, left + side, top + side))
+    x, y = max(left, 0), max(top, 0)
+    size = min(left + side, picture.width) - x, min(top + side, picture.height) - y
+    scale = min(1, 4 * _SIDE / side)
+    part = picture.read((x, y, *size), [max(1, round(each * scale)) for each in size])
+    patch = Image.new("RGB", (round(side * scale),) * 2)
+    patch.paste(Image.fromarray(part), (round((x - left) * scale), round((y - top) * scale)))
+    return patch
+
+
 def _crop(
-    picture: Image.Image,
+    picture: Image.Image | Raster,
     box: NDArray[np.float64],
     side: str,
     others: Mapping[str, NDArray[np.float64]],
 ) -> str:
     """`box` in bold, among the `others` that are near it."""
-    size = np.array(picture.size)
+    size = np.array([picture.width, picture.height])
     view = min(max(_LEAST_VIEW, 2.5 * box[2:].max()), size.max())
     corner = np.clip(
         box[:2] + (box[2:] - view) / 2,
@@ -107,8 +124,7 @@ def _crop(
     )
     left, top = np.floor(corner).astype(int).tolist()
     view = int(view)
-    patch = picture.crop((left, top, left + view, top + view))
-    crop = patch.resize((_SIDE, _SIDE), Image.Resampling.BICUBIC)
+    crop = _patch(picture, left, top, view).resize((_SIDE, _SIDE), Image.Resampling.BICUBIC)
     draw = ImageDraw.Draw(crop)
     thin = [
         (name, each, 1) for name, boxes in others.items() for each in boxes[~np.isnan(boxes[:, 0])]

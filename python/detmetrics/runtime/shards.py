@@ -20,7 +20,7 @@ from detmetrics.cluster import connect
 from detmetrics.media.pictures import mosaics_allowed
 
 SHARD = 16
-"""Pictures in a shard, before it is rounded up to whole batches. A recording is a shard."""
+"""Pictures in a shard, rounded up to whole batches. Of videos or recordings it is one batch."""
 SHARDS_AHEAD = 1024
 """Enough to keep hundreds of workers busy, and few enough to keep the client's memory flat."""
 
@@ -34,6 +34,7 @@ def _detect(
     fingerprint: str,
     folder: Path,
     names: list[bytes],
+    frames_done: int,
 ) -> list[str]:
     """A worker keeps one model open, and its threads take turns with it."""
     if not folder.is_dir():
@@ -44,7 +45,7 @@ def _detect(
             _opened[key] = open_task()
         if _opened[key].fingerprint != fingerprint:
             raise Error("a worker has another model at that path, or another version of detmetrics")
-        return runtime.detect_files(_opened[key], runtime.Files(folder, names))
+        return runtime.detect_files(_opened[key], runtime.Files(folder, names), frames_done)
 
 
 @contextmanager
@@ -53,9 +54,10 @@ def shards(
     open_task: Callable[[], runtime.Task],
     task: runtime.Task,
     files: runtime.Files,
-) -> Iterator[Callable[[int], list[str]]]:
+) -> Iterator[Callable[[int, int], list[str]]]:
     """Yields the function from which `runtime.run` takes each shard's entries."""
-    key, size = uuid.uuid4().hex, SHARD + -SHARD % task.batch if task.noun == "picture" else 1
+    short = task.noun == "picture" and 2 * files.videos < len(files)
+    key, size = uuid.uuid4().hex, SHARD + -SHARD % task.batch if short else task.batch
     pending: deque[Any] = deque()
     with connect(client_or_address) as client:
         from distributed import KilledWorker
@@ -64,11 +66,15 @@ def shards(
         shared = client.submit(copy.copy, open_task, pure=False)
         common = key, shared, task.fingerprint, files.folder
 
-        def entries(first: int) -> list[str]:
-            starts = range(first + size * len(pending), len(files), size)
+        def entries(first: int, frames_done: int) -> list[str]:
+            # A run that resumes within a video has a short first shard.
+            starts = range(first - first % task.batch + size * len(pending), len(files), size)
             for start in itertools.islice(starts, SHARDS_AHEAD - len(pending)):
-                names = files.names_between(start, start + size)
-                pending.append(client.submit(_detect, *common, names, pure=False, priority=-start))
+                part = (
+                    files.names_between(max(start, first), start + size),
+                    0 if pending else frames_done,
+                )
+                pending.append(client.submit(_detect, *common, *part, pure=False, priority=-start))
             try:
                 found: list[str] = pending.popleft().result()
             except KilledWorker:

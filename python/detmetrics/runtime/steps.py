@@ -1,12 +1,12 @@
 """The steps that a run on pictures and a run on recordings share."""
 
 import os
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import nullcontext
 from functools import partial
 from typing import Any
 
-from detmetrics._core import Error, runtime
+from detmetrics._core import Error, Options, runtime
 from detmetrics.files import evaluate
 from detmetrics.media.extra import require
 from detmetrics.media.pictures import mosaics_allowed
@@ -29,6 +29,18 @@ def protect(
 ) -> None:
     paths = [each for each in read if isinstance(each, str | os.PathLike)]
     check_destinations(outputs, [*paths, *input_paths(options)], media)
+
+
+def class_names(model_classes: StrPath | None, options: FileOptions) -> list[str]:
+    source = model_classes or options.get("classes")
+    return runtime.class_list(source) if source else []
+
+
+def scoring_of(scoring: Options, options: Mapping[str, object]) -> runtime.Scoring:
+    skips = bool(scoring.where or options.get("not_run"))
+    return runtime.Scoring(
+        scoring.map, scoring.class_agnostic, skips, bool(options.get("unlabelled"))
+    )
 
 
 def execute(

@@ -1,7 +1,9 @@
 #include "io/parse/picture_header.hpp"
 
+#include <algorithm>
 #include <cstdint>
 #include <cstdlib>
+#include <optional>
 #include <string_view>
 #include <utility>
 
@@ -18,6 +20,9 @@ class HeaderReader {
 public:
     explicit HeaderReader(const std::filesystem::path& path) : file_(path) {}
 
+    /// From 5 up, it lies on its side. XMP counts only if EXIF is silent, as in Pillow.
+    [[nodiscard]] std::uint64_t orientation() const { return exif_.value_or(xmp_); }
+
     /// Fills in `header` as it goes. Throws Error where the file ends too soon.
     void read(PictureHeader& header) {
         using enum ByteOrder;
@@ -29,6 +34,10 @@ public:
             read_tiff(0, header);
         } else if (has(0, "RIFF") && has(8, "WEBP")) {
             read_webp(header);
+        } else if (has(4, "ftyp") || has(4, "jP  ")) {
+            read_boxes(0, file_.size(), 0, header);
+        } else if (has(0, "\xFF\x4F\xFF\x51")) {  // JPEG 2000 with no boxes around it.
+            header.size = size_of(number(8, 4) - number(16, 4), number(12, 4) - number(20, 4));
         } else if (has(0, "GIF8")) {
             header.size = size_of(number(6, 2, little), number(8, 2, little));
         } else if (has(0, "BM")) {
@@ -67,6 +76,33 @@ private:
         return value;
     }
 
+    void read_xmp(std::size_t at, std::size_t length) {
+        constexpr std::string_view key = "tiff:Orientation";
+        const std::string text =
+            file_.read(std::min(at, file_.size()), std::min(length, std::size_t{1} << 20U));
+        const std::size_t found = text.find(key);
+        const std::size_t digit =
+            found == not_found ? found : text.find_first_not_of("=\">", found + key.size());
+        if (digit != not_found) xmp_ = to_number<std::uint64_t>(text.substr(digit, 1)).value_or(1);
+    }
+
+    /// The nested boxes of AVIF and JPEG 2000. A thumbnail, or a tile, is smaller than its picture.
+    void read_boxes(std::size_t at, std::size_t end, int depth, PictureHeader& header) {
+        for (std::size_t length = 0; at + 8 <= end && depth < 4; at += length) {
+            length = number(at, 4) == 1 ? number(at + 8, 8) : number(at, 4);
+            if (length < 8 || length > end - at) length = end - at;
+            const std::string kind(bytes(at + 4, 4));
+            if (kind == "meta" || kind == "iprp" || kind == "ipco" || kind == "jp2h")
+                read_boxes(at + (kind == "meta" ? 12 : 8), at + length, depth + 1, header);
+            if (kind == "ihdr") header.size = size_of(number(at + 12, 4), number(at + 8, 4));
+            if (kind == "irot") exif_ = number(at + 8, 1) % 2 == 1 ? 6 : 1;
+            if (kind != "ispe") continue;
+            const ImageSize size = size_of(number(at + 12, 4), number(at + 16, 4));
+            if (size.width * size.height > header.size.width * header.size.height)
+                header.size = size;
+        }
+    }
+
     void read_jpeg(PictureHeader& header) {
         for (std::size_t at = 2;;) {
             const std::uint64_t marker = number(at + 1, 1);
@@ -80,6 +116,8 @@ private:
                 return;
             }
             if (marker == 0xE1 && has(at + 4, "Exif\0"sv)) read_exif(at + 4, header);
+            if (marker == 0xE1 && has(at + 4, "http://ns.adobe.com/xap/"))
+                read_xmp(at + 4, number(at + 2, 2));
             at += 2 + number(at + 2, 2);
         }
     }
@@ -88,6 +126,7 @@ private:
         header.size = size_of(number(16, 4), number(20, 4));
         for (std::size_t at = 8; !has(at + 4, "IDAT"); at += 12 + number(at, 4)) {
             if (has(at + 4, "eXIf")) read_exif(at + 8, header);
+            if (has(at + 4, "iTXtXML:com.adobe.xmp")) read_xmp(at + 8, number(at, 4));
         }
     }
 
@@ -103,6 +142,7 @@ private:
         header.size = size_of(little(24, 3) + 1, little(27, 3) + 1);
         for (std::size_t at = 12; at < file_.size(); at += 8 + (little(at + 4, 4) + 1) / 2 * 2) {
             if (has(at, "EXIF")) read_exif(at + 8, header);
+            if (has(at, "XMP ")) read_xmp(at + 8, little(at + 4, 4));
         }
     }
 
@@ -134,7 +174,10 @@ private:
                 switch (number(entry, 2, order)) {
                     case 0x0100: header.size.width = static_cast<double>(value); break;
                     case 0x0101: header.size.height = static_cast<double>(value); break;
-                    case 0x0112: header.turned = value >= 5 && value <= 8; break;
+                    case 0x0112: exif_ = value; break;
+                    case 0x02BC:
+                        if (base == 0) read_xmp(value, number(entry + 4, word, order));
+                        break;
                     case 0x8769: directory = value; break;
                     case 0x0132:  // When it was last changed, unless the next tag says better.
                     case 0x9003: header.taken = bytes(base + value, 19); break;
@@ -146,6 +189,8 @@ private:
     }
 
     File file_;
+    std::optional<std::uint64_t> exif_;
+    std::uint64_t xmp_ = 1;
     std::string window_;
     std::size_t window_start_ = 0;
 };
@@ -154,11 +199,13 @@ private:
 
 PictureHeader read_picture_header(const std::filesystem::path& path) {
     PictureHeader header;
+    std::optional<HeaderReader> reader;
     try {
-        HeaderReader(path).read(header);
+        reader.emplace(path).read(header);
     } catch (const Error&) {
         if (!header.size.known()) return {};
     }
+    header.turned = reader->orientation() >= 5 && reader->orientation() <= 8;
     if (header.turned) std::swap(header.size.width, header.size.height);
     return header;
 }

@@ -1,4 +1,5 @@
-// What the header of a JPEG, PNG, TIFF, WebP, BMP or GIF file says. No pixel is decoded.
+// What the header of a JPEG, PNG, TIFF, WebP, AVIF, JPEG 2000, BMP or GIF file says. No pixel is
+// decoded.
 #pragma once
 
 #include <filesystem>
@@ -10,7 +11,7 @@
 namespace detmetrics::io {
 
 struct PictureHeader {
-    ImageSize size{};     ///< Upright, as its EXIF orientation shows it. Not known if unreadable.
+    ImageSize size{};     ///< Upright, as EXIF, or else XMP, turns it. Not known if unreadable.
     bool turned = false;  ///< It is stored on its side.
     std::string taken{};  ///< As EXIF has it: "2024:05:31 06:15:00".
 };

@@ -16,8 +16,11 @@ std::vector<std::string> coco_classes();
 /// The names in a Python list or dict, as Ultralytics and YOLOv5 write them into an ONNX file.
 std::vector<std::string> quoted_names(std::string_view literal);
 
+/// Gives `model` the names that `config` or its metadata has. Throws Error if they do not fit it.
+void name_classes(Model& model, const Signature& signature, const ModelConfig& config);
+
 /// The sorted numbers of the classes that `settings` keep, or none for all. Asking by COCO's names
-/// for classes of a model that has 80 without names gives it those names, and adds a warning.
+/// for classes of a model that has 80 or 91 without names gives it those names, and adds a warning.
 std::vector<Index> choose_classes(Model& model, const Settings& settings,
                                   std::vector<std::string>& warnings);
 

@@ -6,15 +6,17 @@
 #include "detmetrics/core/error.hpp"
 #include "detmetrics/runtime/model.hpp"
 #include "runtime/model/classes.hpp"
+#include "runtime/model/families.hpp"
 
 namespace detmetrics::runtime {
 namespace {
 
 using Field = nlohmann::json;
 
-constexpr std::array<std::string_view, 13> model_fields{
-    "version", "family",  "classes", "size", "resize", "antialias", "channels",
-    "pad",     "divisor", "mean",    "std",  "logits", "tile"};
+constexpr auto model_fields = std::to_array<std::string_view>(
+    {"version", "family",     "classes",        "size",  "resize",      "antialias", "channels",
+     "pad",     "divisor",    "mean",           "std",   "logits",      "tile",      "outputs",
+     "pad_to",  "round_down", "max_detections", "bands", "sample_rate", "window"});
 constexpr int longest_side = 16384;
 constexpr Index most_classes = 1'000'000;
 
@@ -78,6 +80,39 @@ std::vector<std::string> classes_in(const Field& field) {
     return names;
 }
 
+int count_in(const Field& field) {
+    expect(field.is_number_integer() && field >= 1 && field <= most_classes,
+           "a whole number above 0", field);
+    return field.get<int>();
+}
+
+std::vector<std::string> outputs_in(const Field& field) {
+    expect(!field.empty() && !field.is_object(), "a name or a list of names", field);
+    std::vector<std::string> names;
+    for (const Field& name : field) names.push_back(text_in(name));
+    return names;
+}
+
+/// RF-DETR's account of an export, as a model file.
+Field from_rfdetr(std::string_view json) try {
+    const Field own = Field::parse(json);
+    if (own.value("task", "detect") == "keypoints")
+        throw Error("the scores of a model of keypoints depend on those, which are not decoded");
+    const Field names = own.value("class_id_to_name", Field());
+    Field fields{{"family", "rfdetr"},
+                 {"mean", own.at("means")},
+                 {"std", own.at("stds")},
+                 {"antialias", own.value("resize_antialias", false)},
+                 {"classes", names.empty() ? own.at("class_names") : names}};
+    if (own.contains("num_select")) fields["max_detections"] = own["num_select"];
+    const Field outputs = own.value("outputs", Field::object());
+    if (outputs.value("pred_boxes", Field()).is_string())
+        fields["outputs"] = Field::array({outputs.at("pred_boxes"), outputs.at("pred_logits")});
+    return fields;
+} catch (const Field::exception& error) {
+    throw Error("cannot read its 'rfdetr_inference': ", error.what());
+}
+
 void fill_field(ModelConfig& config, const std::string& key, const Field& field) {
     const auto fill = [](auto& member, const auto& value) {
         if (!member) member = value;
@@ -100,9 +135,30 @@ void fill_field(ModelConfig& config, const std::string& key, const Field& field)
     if (key == "std") fill(config.deviation, colour_in(field, positive_in));
     if (key == "logits") fill(config.logits, flag_in(field));
     if (key == "tile") fill(config.tile, side_in(field));
+    if (key == "outputs") fill(config.outputs, outputs_in(field));
+    if (key == "pad_to") fill(config.pad_to, size_in(field));
+    if (key == "round_down") fill(config.round_down, count_in(field));
+    if (key == "max_detections") fill(config.max_detections, count_in(field));
+    if (key == "bands") {
+        expect(field.is_array() && field.size() == 3, "three band numbers, from 1", field);
+        fill(config.bands, std::array{count_in(field[0]), count_in(field[1]), count_in(field[2])});
+    }
+    if (key == "sample_rate") fill(config.sample_rate, positive_in(field));
+    if (key == "window") fill(config.window, positive_in(field));
 }
 
 }  // namespace
+
+void ModelConfig::fill_from(const Signature& signature) {
+    located([&] { return concat(signature.name, ", its description"); },
+            [&] {
+                if (const std::string_view own = metadata(signature, "detmetrics"); !own.empty())
+                    fill_from(own);
+                if (const std::string_view own = metadata(signature, "rfdetr_inference");
+                    !own.empty())
+                    fill_from(from_rfdetr(own).dump());
+            });
+}
 
 void ModelConfig::fill_from(std::string_view json) {
     Field fields;

@@ -12,23 +12,21 @@
 
 #include "detmetrics/core/error.hpp"
 #include "io/parse/files.hpp"
+#include "runtime/model/device.hpp"
+#include "runtime/model/onnx_graph.hpp"
 
 namespace detmetrics::runtime {
 namespace {
 
-enum class Device : std::uint8_t { cpu, cuda, tensorrt };
-constexpr std::array<std::string_view, 3> device_names{"cpu", "cuda", "tensorrt"};
-
-/// Of the graph, followed by the weights that exporters put in a file beside it.
-std::string model_hash(const std::filesystem::path& path) {
+/// Of the graph, followed by the files of weights that it names.
+std::string model_hash(const std::filesystem::path& path, std::vector<std::string> files) {
+    files.insert(files.begin(), path.filename().string());
     const std::unique_ptr<EVP_MD_CTX, void (*)(EVP_MD_CTX*)> context(EVP_MD_CTX_new(),
                                                                      EVP_MD_CTX_free);
     EVP_DigestInit_ex(context.get(), EVP_sha256(), nullptr);
     std::vector<char> buffer(std::size_t{1} << 20);
-    for (const std::string_view suffix : {"", ".data", "_data"}) {
-        const std::string name = concat(path.string(), suffix);
-        if (!suffix.empty() && !std::filesystem::exists(name)) continue;
-        const io::File file(name);
+    for (const std::string& name : files) {
+        const io::File file(path.parent_path() / name);
         for (std::size_t offset = 0; offset < file.size(); offset += buffer.size()) {
             const std::string_view bytes = file.read(offset, buffer);
             EVP_DigestUpdate(context.get(), bytes.data(), bytes.size());
@@ -42,19 +40,26 @@ std::string model_hash(const std::filesystem::path& path) {
 }
 
 /// A provider that cannot start throws, so nothing falls back to the CPU unasked.
-Ort::SessionOptions session_options(std::string_view name, unsigned threads) {
-    const auto device = parse_enum<Device>("device", name, device_names);
+Ort::SessionOptions session_options(const Signature& signature, unsigned threads) {
     Ort::SessionOptions options;
     options.SetIntraOpNumThreads(static_cast<int>(threads));
     try {
-        if (device == Device::tensorrt)
-            options.AppendExecutionProvider_TensorRT_V2(*Ort::TensorRTProviderOptions());
-        if (device != Device::cpu)
-            options.AppendExecutionProvider_CUDA_V2(*Ort::CUDAProviderOptions());
+        for (const auto& [name, values] : signature.providers) {
+            const auto configured = [&values = values](auto provider) {
+                provider.Update({values.begin(), values.end()});
+                return provider;
+            };
+            if (name == "CUDAExecutionProvider") {
+                options.AppendExecutionProvider_CUDA_V2(*configured(Ort::CUDAProviderOptions()));
+            } else {
+                options.AppendExecutionProvider_TensorRT_V2(
+                    *configured(Ort::TensorRTProviderOptions()));
+            }
+        }
     } catch (const Ort::Exception& error) {
-        throw Error("the device ", name, " cannot be used: ", error.what(),
+        throw Error("the device ", signature.device, " cannot be used: ", error.what(),
                     "\nIt needs a GPU build of ONNX Runtime, with NVIDIA's driver, CUDA and cuDNN",
-                    device == Device::tensorrt ? ", and TensorRT" : "");
+                    signature.device == "tensorrt" ? ", and TensorRT" : "");
     }
     return options;
 }
@@ -129,10 +134,9 @@ auto with_errors(const Body& body) {
 
 class OnnxBackend final : public Backend {
 public:
-    OnnxBackend(const std::filesystem::path& path, std::string_view device, unsigned threads,
-                std::string hash)
-        : signature_{path.filename().string(), std::move(hash), std::string(device)},
-          session_(environment_, path.c_str(), session_options(device, threads)),
+    OnnxBackend(const std::filesystem::path& path, Signature known, unsigned threads)
+        : signature_(std::move(known)),
+          session_(environment_, path.c_str(), session_options(signature_, threads)),
           output_names_(session_.GetOutputNames()) {
         for (const std::string& name : session_.GetInputNames()) {
             const Ort::TypeInfo type = session_.GetInputTypeInfo(input_types_.size());
@@ -179,14 +183,18 @@ private:
 }  // namespace
 
 std::shared_ptr<Backend> open_onnx(const std::filesystem::path& path, std::string_view device,
-                                   unsigned threads) {
-    const std::string hash = model_hash(path);
-    return located([&] { return path.string(); },
-                   [&] {
-                       return with_errors([&] {
-                           return std::make_shared<OnnxBackend>(path, device, threads, hash);
-                       });
-                   });
+                                   unsigned threads, bool tf32) {
+    const Device chosen(device, tf32);
+    const OnnxGraph graph(path);
+    const std::string hash = model_hash(path, graph.weight_files);
+    chosen.prepare(hash);
+    const Signature known{path.filename().string(), hash, chosen.kind,           {},
+                          graph.metadata,           tf32, chosen.providers(hash)};
+    return located(
+        [&] { return path.string(); },
+        [&] {
+            return with_errors([&] { return std::make_shared<OnnxBackend>(path, known, threads); });
+        });
 }
 
 }  // namespace detmetrics::runtime

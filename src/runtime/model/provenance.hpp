@@ -11,4 +11,7 @@ namespace detmetrics::runtime {
 /// The "model" and "settings" of the output's `info`.
 nlohmann::ordered_json provenance(const Detector& detector);
 
+/// The part of those that any model has.
+nlohmann::ordered_json provenance(const Signature& signature);
+
 }  // namespace detmetrics::runtime

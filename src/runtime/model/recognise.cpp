@@ -1,8 +1,6 @@
 // A full description of a model: from the model file first, then its metadata, then its family.
 #include <algorithm>
 #include <cstdint>
-#include <memory>
-#include <random>
 #include <tuple>
 
 #include "detmetrics/core/error.hpp"
@@ -17,6 +15,10 @@ namespace {
 
 constexpr Size usual_size{640, 640};
 constexpr double usual_nms_iou = 0.5;
+constexpr Colour imagenet_mean{0.485F, 0.456F, 0.406F};
+constexpr Colour imagenet_deviation{0.229F, 0.224F, 0.225F};
+constexpr int deformable_detr_detections = 100;
+constexpr double ultralytics_export_floor = 0.25;
 
 /// What each family's own code does to a picture. `fixed` is the size, if only one is allowed.
 Preprocessing preprocessing_of(Family family, std::optional<Size> fixed,
@@ -40,15 +42,25 @@ Preprocessing preprocessing_of(Family family, std::optional<Size> fixed,
                    .multiple = 1};
             break;
         case Family::detr:
+        case Family::deformable_detr:
             how = {.size = {1333, 800},
                    .resize = fixed ? Resize::stretch : Resize::shorter_side,
                    .multiple = 1,
                    .antialias = true,
-                   .mean = {0.485F, 0.456F, 0.406F},
-                   .deviation = {0.229F, 0.224F, 0.225F}};
+                   .mean = imagenet_mean,
+                   .deviation = imagenet_deviation};
             break;
         case Family::rtdetr:  // Ultralytics' copy resizes with OpenCV, and the others with Pillow.
             how = {.size = usual_size, .resize = Resize::stretch, .antialias = stride == 0};
+            break;
+        case Family::rfdetr:
+            how = {.size = usual_size,
+                   .resize = Resize::stretch,
+                   .mean = imagenet_mean,
+                   .deviation = imagenet_deviation};
+            break;
+        case Family::tflite_detection:
+            how = {.size = usual_size, .resize = Resize::stretch, .divisor = 1};
             break;
         case Family::heatmap:
             how = {.size = {1024, 1024}, .resize = Resize::none, .multiple = 32, .pad = 0};
@@ -68,11 +80,16 @@ std::optional<Size> trained_size(const Signature& signature) {
     return size.width > 0 && size.height > 0 ? std::optional(size) : std::nullopt;
 }
 
+bool keeps_shape(const ModelConfig& config) {
+    return config.resize == Resize::shorter_side || config.resize == Resize::fit;
+}
+
 std::optional<Size> graph_size(const Input& input, const ModelConfig& config) {
     const Size size{static_cast<int>(input.shape.back()),
                     static_cast<int>(input.shape[input.shape.size() - 2])};
     if (size.width <= 0 || size.height <= 0) return std::nullopt;
-    if (config.size.value_or(size) != size || config.resize == Resize::shorter_side) {
+    if (config.pad_to == size) return std::nullopt;
+    if (config.size.value_or(size) != size || keeps_shape(config) || config.pad_to) {
         throw Error("it takes only pictures of ", size.width, 'x', size.height,
                     ", which the size or resizing in the model file does not give");
     }
@@ -81,12 +98,11 @@ std::optional<Size> graph_size(const Input& input, const ModelConfig& config) {
 
 Preprocessing configured(Family family, std::optional<Size> fixed, const Signature& signature,
                          const ModelConfig& config) {
-    const bool keeps_shape = config.resize == Resize::shorter_side;
-    if (!fixed && !keeps_shape) fixed = config.size;
+    if (!fixed && !keeps_shape(config)) fixed = config.size;
     Preprocessing how = preprocessing_of(family, fixed, signature);
     if (!fixed) how.size = config.size.value_or(trained_size(signature).value_or(how.size));
     how.resize = config.resize.value_or(how.resize);
-    if (!fixed && (keeps_shape || how.resize == Resize::none))
+    if (!fixed && (keeps_shape(config) || how.resize == Resize::none))
         how.multiple = std::max(how.multiple, 1);
     how.antialias = config.antialias.value_or(how.antialias);
     how.bgr = config.bgr.value_or(how.bgr);
@@ -94,58 +110,61 @@ Preprocessing configured(Family family, std::optional<Size> fixed, const Signatu
     how.divisor = config.divisor.value_or(how.divisor);
     how.mean = config.mean.value_or(how.mean);
     how.deviation = config.deviation.value_or(how.deviation);
+    how.pad_to = config.pad_to.value_or(Size());
+    how.round_down = config.round_down.value_or(1);
     return how;
 }
 
-/// Noise, because some exported graphs fail on a picture in which nothing stands out.
-std::vector<Tensor> trial(Backend& backend, Size size, std::size_t count) {
-    const auto planes = std::make_shared<std::vector<float>>(count * 3 * pixel_count(size));
-    std::minstd_rand random;  // NOLINT(bugprone-random-generator-seed): the same picture each time
-    for (float& value : *planes) value = static_cast<float>(random() % 256) / 255;
-    return forward(backend, planes, count, size);
+/// One of the arguments of an Ultralytics export, which it writes as a Python dict.
+std::string_view export_argument(const Signature& signature, std::string_view name) {
+    std::string_view text = metadata(signature, "args");
+    const std::string key = concat('\'', name, "':");
+    const std::size_t at = text.find(key);
+    if (at == not_found) return {};
+    text.remove_prefix(at + key.size());
+    return trimmed(text.substr(0, text.find_first_of(",}")));
 }
 
-std::vector<std::string> class_names(const Model& model, const Signature& signature,
-                                     const ModelConfig& config) {
-    const std::vector<std::string> own = quoted_names(metadata(signature, "names"));
-    std::vector<std::string> names =
-        config.classes.value_or(own.empty() ? config.fallback_classes : own);
-    if (names.empty()) return names;
-    const std::size_t count = model.head.classes != 0 ? model.head.classes : own.size();
-    if (count != 0 && names.size() != count) {
-        throw Error("it gives ", counted(count, "class"), ", but the list of their names has ",
-                    names.size(), ": ", examples(names));
-    }
-    // Only the R-CNNs put labels before scores, and they keep class 0 for the background.
-    const bool r_cnn = model.family == Family::torchvision && model.head.labels < model.head.scores;
-    const std::string first = lowercase(names.front());
-    if (r_cnn && !config.classes_numbered && first.find("background") == not_found &&
-        first != "n/a") {
-        throw Error(
-            "an R-CNN keeps class 0 for the background, but the list of names starts with '",
-            names.front(), R"('. Put "background" first, or give numbers: {"1": ")", names.front(),
-            "\"}");
-    }
-    return names;
+/// NMS inside an export is unrolled for the batch of that day, and has its threshold built in.
+void read_built_in_limits(Model& model, const Signature& signature) {
+    const std::optional<double> in_graph = to_number(metadata(signature, "score_floor"));
+    if (model.family == Family::torchvision) model.score_floor = in_graph;
+    if (export_argument(signature, "nms") != "True") return;
+    model.most_batch = std::max(1, to_number<int>(metadata(signature, "batch")).value_or(1));
+    model.score_floor = in_graph.value_or(
+        to_number(export_argument(signature, "conf")).value_or(ultralytics_export_floor));
 }
 
 Model describe(Backend& backend, const ModelConfig& config) {
     const Signature& signature = backend.signature();
     const Input& input = picture_input(signature);
     const std::optional<Size> fixed = graph_size(input, config);
-    Model model{.tile = config.tile};
+    Model model{.tile = config.tile,
+                .outputs = config.outputs.value_or(std::vector<std::string>()),
+                .bands = config.bands};
     model.batch = input.shape.size() == 3 ? 1 : std::max(static_cast<int>(input.shape[0]), 0);
 
     const Preprocessing likely =
         configured(config.family.value_or(Family::yolov8), fixed, signature, config);
     const int side = std::min({likely.size.width, likely.size.height, usual_size.width});
-    const Size size = likely.multiple == 0 ? likely.size : Size{side, side};
-    const auto outputs = trial(backend, size, static_cast<std::size_t>(std::max(model.batch, 1)));
+    const Size size = config.pad_to.value_or(likely.multiple == 0 ? likely.size : Size{side, side});
+    const std::vector seeds(static_cast<std::size_t>(std::max(model.batch, 1)), 1U);
+    const auto outputs = forward(backend, trial_pictures(size, seeds), model.outputs);
     std::tie(model.family, model.head) = identify(outputs, size, signature, config.family);
 
     model.input = configured(model.family, fixed, signature, config);
     model.head.logits = config.logits.value_or(false);
-    model.classes = class_names(model, signature, config);
+    const int most = model.family == Family::deformable_detr ? deformable_detr_detections : 0;
+    model.head.most = static_cast<std::size_t>(config.max_detections.value_or(most));
+    if (model.family == Family::rfdetr && !fixed && !config.size)
+        throw Error(R"(each RF-DETR has its own size. Give it in a model file: {"size": 512})");
+    if (model.family == Family::tflite_detection && metadata(signature, "pixels") == "floats" &&
+        !config.mean && !config.divisor && !config.deviation) {
+        throw Error("it takes floats, and does not say how they are scaled. Give that in a model ",
+                    R"(file. Most such models take {"mean": 127.5, "std": 127.5})");
+    }
+    name_classes(model, signature, config);
+    read_built_in_limits(model, signature);
     // Lists without a batch axis can answer for only one picture.
     if (outputs[model.head.boxes].shape.size() == 2) model.batch = 1;
     if (model.family == Family::yolov8 || model.family == Family::yolov5 ||
@@ -158,10 +177,7 @@ Model describe(Backend& backend, const ModelConfig& config) {
 
 Model recognise(Backend& backend, ModelConfig config) {
     const Signature& signature = backend.signature();
-    if (const std::string_view own = metadata(signature, "detmetrics"); !own.empty()) {
-        located([&] { return concat(signature.name, ", its description"); },
-                [&] { config.fill_from(own); });
-    }
+    config.fill_from(signature);
     return located([&] { return signature.name; }, [&] { return describe(backend, config); });
 }
 

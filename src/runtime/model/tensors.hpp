@@ -22,8 +22,21 @@ std::string shapes_text(std::span<const Tensor> tensors);
 /// Throws Error unless one input takes three planes of floats and the others can be supplied.
 const Input& picture_input(const Signature& signature);
 
-/// Runs `count` pictures of one `size`, whose planes are at the start of `planes`.
-std::vector<Tensor> forward(Backend& backend, const std::shared_ptr<std::vector<float>>& planes,
-                            std::size_t count, Size size);
+/// Pictures of one `size`, at the start of `planes`.
+struct Batch {
+    std::shared_ptr<std::vector<float>> planes{};
+    Size size{};
+    std::vector<Size> unpadded{};  ///< For each picture, what a mask is to mark as its own.
+};
+
+/// Pictures of noise, one for each seed, because some exported graphs fail on a picture in which
+/// nothing stands out. With the seed 2, the right half is black.
+Batch trial_pictures(Size size, std::span<const unsigned> seeds);
+
+/// Gives the outputs that are `wanted`, in that order, or all if none is named.
+std::vector<Tensor> forward(Backend& backend, std::span<const Tensor> inputs,
+                            std::span<const std::string> wanted);
+std::vector<Tensor> forward(Backend& backend, const Batch& batch,
+                            std::span<const std::string> wanted);
 
 }  // namespace detmetrics::runtime

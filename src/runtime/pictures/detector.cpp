@@ -1,9 +1,11 @@
 #include "detmetrics/runtime/detector.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <functional>
 #include <utility>
 
+#include "runtime/model/batches.hpp"
 #include "runtime/model/classes.hpp"
 #include "runtime/model/tensors.hpp"
 #include "runtime/pictures/heads.hpp"
@@ -11,6 +13,7 @@
 #include "runtime/pictures/merge.hpp"
 #include "runtime/pictures/preprocess.hpp"
 #include "runtime/pictures/tiles.hpp"
+#include "runtime/run/ahead.hpp"
 #include "runtime/run/stopwatch.hpp"
 
 namespace detmetrics::runtime {
@@ -24,9 +27,16 @@ constexpr int gpu_batch = 8;
 /// How often tiles are halved for a flock that fills the model's output.
 constexpr int most_halvings = 2;
 
-void validate(const Settings& settings) {
+}  // namespace
+
+void check_settings(const Settings& settings) {
     if (!(settings.min_score >= 0 && settings.min_score <= 1))
         throw Error("the lowest score must be from 0 to 1, not ", settings.min_score);
+    if (const double every = settings.every.value_or(1); !(every > 0 && std::isfinite(every)))
+        throw Error("the seconds between frames must be above 0, not ", every);
+    if (const auto [low, high] = settings.pixel_range.value_or(std::array{0.0, 1.0});
+        !(low < high && std::isfinite(high - low)))
+        throw Error("a pixel range runs from black up to white, not from ", low, " to ", high);
     if (const double iou = settings.nms_iou.value_or(1); !(iou > 0 && iou <= 1))
         throw Error("the IoU for NMS must be above 0 and at most 1, not ", iou);
     if (const int tile = settings.tile.value_or(0); tile != 0 && tile < smallest_tile) {
@@ -37,6 +47,22 @@ void validate(const Settings& settings) {
         throw Error("the overlap is a share of a tile, from 0 to 0.9, not ", settings.overlap);
     if (const int batch = settings.batch.value_or(1); batch < 1 || batch > largest_batch)
         throw Error("a batch must hold 1 to ", largest_batch, " pictures, not ", batch);
+}
+
+namespace {
+
+bool on_gpu(const Signature& signature) {
+    return signature.device == "cuda" || signature.device == "tensorrt";
+}
+
+/// The window of a mosaic, which is read already shrunk if it is too large to hold.
+Picture window_of(const Picture& mosaic, const Placement& placement) {
+    constexpr std::size_t most_pixels = 32'000'000;
+    const auto [width, height] = placement.source.size;
+    const auto [across, down] = placement.target.size;
+    const Size shrunk{std::min(width, 2 * across), std::min(height, 2 * down)};
+    const bool fits = pixel_count(placement.source.size) <= most_pixels;
+    return mosaic.read_window(placement.source, fits ? placement.source.size : shrunk);
 }
 
 /// Moves detections from the model's input to the picture. Boxes are clipped to their window, and
@@ -68,9 +94,15 @@ struct Detector::Job {
     std::vector<std::vector<Detection>> seen{};
 };
 
+struct Detector::View {
+    Job* job;
+    Placement placement;
+    bool overview;
+};
+
 Detector::Detector(std::shared_ptr<Backend> backend, Settings settings, const ModelConfig& config)
     : backend_(std::move(backend)), settings_(std::move(settings)) {
-    validate(settings_);
+    check_settings(settings_);
     model_ = recognise(*backend_, config);
     only_ = choose_classes(model_, settings_, warnings_);
     if (settings_.masks && !model_.head.masks)
@@ -78,14 +110,36 @@ Detector::Detector(std::shared_ptr<Backend> backend, Settings settings, const Mo
     if (!settings_.masks) model_.head.masks.reset();
     if (!settings_.nms_iou) settings_.nms_iou = model_.nms_iou;
     if (!settings_.tile) settings_.tile = model_.tile;
+    choose_batch();
+    if (model_.score_floor > settings_.min_score && model_.most_batch != 0) {
+        warnings_.push_back(concat(
+            signature().name, " was exported with NMS inside, which drops all that scores ",
+            *model_.score_floor,
+            " or less. So AP and the highest recall are too low: export it without nms=True"));
+    }
+}
+
+void Detector::choose_batch() {
     if (model_.batch != 0 && settings_.batch.value_or(model_.batch) != model_.batch) {
         throw Error(signature().name, ": it takes only batches of ", model_.batch, ", not ",
                     *settings_.batch);
     }
     if (model_.batch != 0) settings_.batch = model_.batch;
-    const bool on_gpu = signature().device == "cuda" || signature().device == "tensorrt";
-    if (!settings_.batch) settings_.batch = on_gpu ? gpu_batch : 1;
-    validate(settings_);
+    const int wanted = settings_.batch.value_or(on_gpu(signature()) ? gpu_batch : 1);
+    int batch =
+        model_.batch == 0 && model_.most_batch != 0 ? std::min(wanted, model_.most_batch) : wanted;
+    settings_.batch = batch;
+    check_settings(settings_);
+    if (model_.batch != 0) proven_batch_ = static_cast<std::size_t>(batch);
+    if (model_.batch == 0 && batch > 1) {
+        const Agreement trial = try_batch(*backend_, model_, static_cast<std::size_t>(batch));
+        if (trial == Agreement::agrees) proven_batch_ = static_cast<std::size_t>(batch);
+        if (trial == Agreement::differs) settings_.batch = batch = 1;
+    }
+    if (batch == wanted) return;
+    warnings_.push_back(concat(signature().name, " does not answer for a batch of ", wanted,
+                               " as it does for single pictures, so it gets ", batch,
+                               " at a time"));
 }
 
 Size Detector::tile_for(Size frame) const {
@@ -109,7 +163,8 @@ std::vector<Frame> Detector::detect(std::span<const Picture> pictures) {
     std::vector<Job> jobs;
     for (std::size_t i = 0; i < pictures.size(); ++i) {
         const Size size = frames[i].size = {pictures[i].width, pictures[i].height};
-        if (size.width < 1 || size.height < 1 || pictures[i].pixels == nullptr)
+        if (size.width < 1 || size.height < 1 ||
+            (pictures[i].pixels == nullptr && !pictures[i].read_window))
             throw Error("the picture has no pixels");
         jobs.push_back({&pictures[i], &frames[i], Tiling(size, tile_for(size), settings_.overlap)});
     }
@@ -135,12 +190,34 @@ std::vector<Frame> Detector::detect(std::span<const Picture> pictures) {
     return frames;
 }
 
+/// The outputs for the pictures that are in `batch_`.
+std::vector<Tensor> Detector::forward_pass(std::span<const View> views) {
+    const Size input = views.front().placement.input;
+    const std::size_t places = std::max(views.size(), static_cast<std::size_t>(model_.batch));
+    Batch batch{batch_, input, {places, input}};
+    for (std::size_t i = 0; i < views.size() && model_.input.pad_to.width > 0; ++i)
+        batch.unpadded[i] = views[i].placement.target.size;
+    // For each new shape TensorRT builds an engine, and cuDNN tries its algorithms. That is no
+    // latency.
+    if (on_gpu(signature()) && std::ranges::count(warm_, std::pair(input, places)) == 0) {
+        warm_.emplace_back(input, places);
+        forward(*backend_, batch, model_.outputs);
+    }
+    Stopwatch watch;
+    std::vector<Tensor> outputs = forward(*backend_, batch, model_.outputs);
+    const double each = watch.lap() / static_cast<double>(views.size());
+    for (const View& view : views) view.job->frame->timing.inference += each;
+    if (places <= proven_batch_) return outputs;
+    const Agreement last = try_last(*backend_, model_, batch, outputs);
+    if (last == Agreement::agrees) proven_batch_ = places;
+    if (last == Agreement::differs) {
+        throw Error("the model finds nothing in the last picture of a batch of ", places,
+                    ", but does when it gets that picture alone. Pass --batch 1 --restart");
+    }
+    return outputs;
+}
+
 void Detector::look(std::span<Job> jobs) {
-    struct View {
-        Job* job;
-        Placement placement;
-        bool overview;
-    };
     const bool points = model_.family == Family::heatmap;
     std::vector<View> views;
     for (Job& job : jobs) {
@@ -148,6 +225,19 @@ void Detector::look(std::span<Job> jobs) {
             views.push_back({&job, place(window, model_.input, false), false});
         if (job.tiling.windows.size() > 1 && !points)
             views.push_back({&job, place({.size = job.tiling.frame}, model_.input, true), true});
+    }
+
+    const auto in_mosaic = [](const View& view) { return view.job->picture->pixels == nullptr; };
+    std::optional<Ahead<std::pair<Picture, double>>> windows;
+    if (std::ranges::any_of(views, in_mosaic)) {
+        windows.emplace([&, next = views.begin()]() mutable -> std::pair<Picture, double> {
+            next = std::find_if(next, views.end(), in_mosaic);
+            if (next == views.end()) return {};
+            const View& view = *next++;
+            Stopwatch watch;
+            Picture window = window_of(*view.job->picture, view.placement);
+            return {std::move(window), watch.lap()};
+        });
     }
 
     for (std::span<const View> left = views; !left.empty();) {
@@ -165,12 +255,22 @@ void Detector::look(std::span<Job> jobs) {
         const std::span planes(*batch_);
         std::ranges::fill(planes.subspan(count * values, (places - count) * values), 0.0F);
         for (std::size_t i = 0; i < count; ++i) {
-            preprocess(*left[i].job->picture, left[i].placement, model_.input,
+            Timing& timing = left[i].job->frame->timing;
+            Placement placement = left[i].placement;
+            Picture window;
+            if (in_mosaic(left[i])) {
+                double ms = 0;
+                std::tie(window, ms) = windows->take();
+                placement.source = {.size = {window.width, window.height}};
+                timing.decode += ms;
+                watch.lap();
+            }
+            preprocess(in_mosaic(left[i]) ? window : *left[i].job->picture, placement, model_.input,
                        planes.subspan(i * values, values));
-            left[i].job->frame->timing.preprocess += watch.lap();
+            timing.preprocess += watch.lap();
         }
-        const std::vector<Tensor> outputs = forward(*backend_, batch_, places, input);
-        const double inference = watch.lap() / static_cast<double>(count);
+        const std::vector<Tensor> outputs = forward_pass(left.first(count));
+        watch.lap();
 
         for (std::size_t i = 0; i < count; ++i) {
             Answer answer = decode(model_.head, outputs, i, places, input,
@@ -187,7 +287,6 @@ void Detector::look(std::span<Job> jobs) {
             Frame& frame = *left[i].job->frame;
             if (answer.has_nan) frame.failure = "the model's output holds NaN";
             frame.capped = frame.capped || (answer.full && !left[i].overview);
-            frame.timing.inference += inference;
             frame.timing.postprocess += watch.lap();
         }
         left = left.subspan(count);

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cmath>
 #include <functional>
+#include <tuple>
 
 #include "detmetrics/core/error.hpp"
 #include "runtime/model/tensors.hpp"
@@ -73,17 +74,16 @@ private:
                 width == 0 ? 0 : static_cast<Eigen::Index>(size) / width, width};
     }
 
-    [[nodiscard]] Box centred(float x, float y, float width, float height) const {
+    [[nodiscard]] Box box_of(float a, float b, float c, float d) const {
+        if (head_.order == BoxOrder::corners_y_first) std::tie(a, b, c, d) = std::tuple(b, a, d, c);
         const double across = head_.relative ? input_.width : 1;
         const double down = head_.relative ? input_.height : 1;
-        return Box::from_centre(x * across, y * down, width * across, height * down);
+        if (head_.order == BoxOrder::centre_and_size)
+            return Box::from_centre(a * across, b * down, c * across, d * down);
+        return {a * across, b * down, (double{c} - a) * across, (double{d} - b) * down};
     }
-    [[nodiscard]] Box centred(const float* box) const {
-        return centred(box[0], box[1], box[2], box[3]);
-    }
-    static Box between(const float* corners) {
-        return {corners[0], corners[1], double{corners[2]} - corners[0],
-                double{corners[3]} - corners[1]};
+    [[nodiscard]] Box box_of(const float* box) const {
+        return box_of(box[0], box[1], box[2], box[3]);
     }
 
     /// A score of 0 marks an unused place, even if every score is asked for.
@@ -117,7 +117,7 @@ private:
             if (!passes(best[i])) continue;
             Eigen::Index label = 0;
             all.col(i).segment(4, classes_).maxCoeff(&label);
-            add(centred(all(0, i), all(1, i), all(2, i), all(3, i)), best[i], label);
+            add(box_of(all(0, i), all(1, i), all(2, i), all(3, i)), best[i], label);
         }
     }
 
@@ -133,7 +133,7 @@ private:
         const TableView all = table(head_.boxes);
         require(all.cols() >= 4 + classes_);
         for (const auto& row : all.rowwise())
-            add_best(row.data() + 4, 1, [&] { return centred(row.data()); });
+            add_best(row.data() + 4, 1, [&] { return box_of(row.data()); });
         note_if_full(all.rows());
     }
 
@@ -141,7 +141,7 @@ private:
         const TableView all = table(head_.boxes);
         require(all.cols() >= 5 + classes_);
         for (const auto& row : all.rowwise())
-            add_best(row.data() + 5, row[4], [&] { return centred(row.data()); });
+            add_best(row.data() + 5, row[4], [&] { return box_of(row.data()); });
     }
 
     void grid_rows() {
@@ -167,8 +167,7 @@ private:
         const TableView all = table(head_.boxes);
         require(all.cols() >= 6);
         for (const auto& row : all.rowwise()) {
-            if (passes(row[4]))
-                add(head_.relative ? centred(row.data()) : between(row.data()), row[4], row[5]);
+            if (passes(row[4])) add(box_of(row.data()), row[4], row[5]);
         }
         note_if_full(all.rows());
     }
@@ -189,7 +188,7 @@ private:
         require(boxes.size() == 4 * size && labels.size() == size);
         for (Eigen::Index i = 0; i < size; ++i) {
             if (!passes(scores(i))) continue;
-            add(between(boxes.data() + 4 * i), scores(i), labels(i));
+            add(box_of(boxes.data() + 4 * i), scores(i), labels(i));
             if (head_.masks) answer_.masks.push_back(mask(*head_.masks, i, size));
         }
         // These lists vary in length. The caps in use, such as 100 and 300, are whole hundreds.
@@ -204,24 +203,26 @@ private:
             const Eigen::ArrayXf odds = (logits.row(i) - logits.row(i).maxCoeff()).exp();
             Eigen::Index label = 0;
             const float score = odds.head(classes_).maxCoeff(&label) / odds.sum();
-            if (passes(score)) add(centred(boxes.data() + 4 * i), score, label);
+            if (passes(score)) add(box_of(boxes.data() + 4 * i), score, label);
         }
         note_if_full(logits.rows());
     }
 
-    /// The best pairs of query and class, as many as there are queries. A query may give several.
+    /// The best pairs of query and class, of which a query may give several.
     void sigmoid_queries() {
         const TableView boxes = table(head_.boxes);
         const Table scores = table(head_.scores).logistic();
         require(boxes.size() == 4 * scores.rows() && scores.cols() == classes_);
         for (Eigen::Index i = 0; i < scores.size(); ++i) {
             if (passes(scores(i)))
-                add(centred(boxes.data() + 4 * (i / classes_)), scores(i), i % classes_);
+                add(box_of(boxes.data() + 4 * (i / classes_)), scores(i), i % classes_);
         }
         auto& found = answer_.detections;
         std::ranges::stable_sort(found, std::greater{}, &Detection::score);
-        found.resize(std::min(found.size(), static_cast<std::size_t>(scores.rows())));
-        note_if_full(scores.rows());
+        const Eigen::Index most =
+            head_.most == 0 ? scores.rows() : static_cast<Eigen::Index>(head_.most);
+        found.resize(std::min(found.size(), static_cast<std::size_t>(most)));
+        note_if_full(most);
     }
 
     void map() {

@@ -58,10 +58,11 @@ struct Planes {
     Eigen::Array4f offset = Eigen::Array4f::Zero();
 };
 
-void pad_around(const Planes& planes, const Placement& placement, float pad) {
+void pad_around(const Planes& planes, const Placement& placement, const Preprocessing& how) {
     const auto& [left, top, size] = placement.target;
     for (int colour = 0; colour < 3; ++colour) {
-        const float value = pad * planes.gain[colour] + planes.offset[colour];
+        const float value =
+            how.pad_to.width > 0 ? 0 : how.pad * planes.gain[colour] + planes.offset[colour];
         float* gap = planes.at(colour, 0, 0);
         for (int y = top; y < top + size.height; ++y) {
             std::fill(gap, planes.at(colour, left, y), value);
@@ -173,17 +174,20 @@ Placement place(const Window& source, const Preprocessing& how, bool overview) {
     const bool fixed = how.multiple == 0;
     double scale = std::min(1.0 * how.size.width / width, 1.0 * how.size.height / height);
     if (how.resize == Resize::shorter_side) scale = scale_within(source.size, how.size);
+    if (how.pad_to.width > 0)
+        scale = std::min({scale, 1.0 * how.pad_to.width / width, 1.0 * how.pad_to.height / height});
     if (how.resize == Resize::none && fixed) scale = std::min(scale, 1.0);
     if (how.resize == Resize::none && !fixed)
         scale = overview ? std::min(2 * scale_within(source.size, how.size), 1.0) : 1.0;
 
     const auto scaled = [&](int side, int other) {
         // Transformers rounds the shorter side and truncates the longer. YOLOX truncates both.
-        const bool truncate =
-            how.resize == Resize::corner || (how.resize == Resize::shorter_side && side > other);
+        const bool truncate = how.resize == Resize::corner || how.resize == Resize::fit ||
+                              (how.resize == Resize::shorter_side && side > other);
         const double length = side * scale;
-        const double whole = truncate ? std::floor(length + 1e-9) : std::nearbyint(length);
-        return std::max(1, static_cast<int>(whole));
+        const double whole = truncate ? std::floor(length + (how.resize == Resize::fit ? 0 : 1e-9))
+                                      : std::nearbyint(length);
+        return std::max(1, static_cast<int>(whole) / how.round_down) * how.round_down;
     };
     const Size size = how.resize == Resize::stretch
                           ? how.size
@@ -195,6 +199,8 @@ Placement place(const Window& source, const Preprocessing& how, bool overview) {
                         .target = {.size = size},
                         .input = fixed ? how.size : Size{padded(size.width), padded(size.height)},
                         .scale = {1.0 * size.width / width, 1.0 * size.height / height}};
+    placement.input = {std::max({placement.input.width, how.pad_to.width, size.width}),
+                       std::max({placement.input.height, how.pad_to.height, size.height})};
     if (how.resize == Resize::letterbox) {
         placement.target.x = (placement.input.width - size.width) / 2;
         placement.target.y = (placement.input.height - size.height) / 2;
@@ -207,7 +213,7 @@ Placement place(const Window& source, const Preprocessing& how, bool overview) {
 void preprocess(const Picture& picture, const Placement& placement, const Preprocessing& how,
                 std::span<float> planes) {
     const Planes out(planes, placement.input, how);
-    pad_around(out, placement, how.pad);
+    pad_around(out, placement, how);
     if (placement.source.size == placement.target.size) {
         copy_window(picture, placement, out);
     } else {

@@ -11,17 +11,6 @@
 
 namespace detmetrics::runtime {
 
-/// A rectangle of whole pixels.
-struct Window {
-    int x = 0;
-    int y = 0;
-    Size size{};
-
-    [[nodiscard]] Box box() const {
-        return {1.0 * x, 1.0 * y, 1.0 * size.width, 1.0 * size.height};
-    }
-};
-
 /// Where a window of a picture lands in the model's input.
 struct Placement {
     Window source{};

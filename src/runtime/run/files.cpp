@@ -4,6 +4,7 @@
 
 #include "io/formats/sound/layouts.hpp"
 #include "io/parse/folder.hpp"
+#include "io/parse/names.hpp"
 #include "runtime/run/task.hpp"
 
 namespace detmetrics::runtime {
@@ -51,26 +52,48 @@ Files find_files(const std::vector<fs::path>& inputs, bool (*wanted)(std::string
     return files;
 }
 
+/// Videos and recordings go by their names without the extension.
+Files distinct(Files files, bool (*among)(std::string_view),
+               std::string (*name_of)(std::string_view), std::string_view noun) {
+    std::map<std::string, std::string_view> named;
+    for (const std::string& name : files.names) {
+        if (!among(name)) continue;
+        const auto [entry, fresh] = named.emplace(name_of(name), name);
+        if (!fresh) throw Error(entry->second, " and ", name, " would be one ", noun, ". Give one");
+    }
+    return files;
+}
+
 }  // namespace
 
+bool is_video(std::string_view path) {
+    return io::is_among(io::extension_of(path),
+                        {"mp4", "m4v", "mov", "avi", "mkv", "webm", "mpg", "mpeg", "mts", "m2ts",
+                         "wmv", "asf", "flv", "3gp", "ogv"});
+}
+
+std::string video_name(std::string_view path) {
+    return std::string(path.substr(0, path.rfind('.')));
+}
+
 Files find_pictures(const std::vector<fs::path>& inputs) {
-    return find_files(inputs, io::is_picture, "pictures", ".jpg or .png");
+    const auto wanted = [](std::string_view path) {
+        return io::is_picture(path) || is_video(path);
+    };
+    return distinct(find_files(inputs, wanted, "pictures", ".jpg, .png or .mp4"), is_video,
+                    video_name, "video");
 }
 
 Files find_recordings(const std::vector<fs::path>& inputs) {
-    Files files = find_files(inputs, io::is_audio, "recordings", ".wav or .flac");
-    std::map<std::string, std::string_view> named;
-    for (const std::string& name : files.names) {
-        const auto [entry, fresh] = named.emplace(io::recording_name(name), name);
-        if (!fresh) throw Error(entry->second, " and ", name, " would be one recording. Give one");
-    }
-    return files;
+    return distinct(find_files(inputs, io::is_audio, "recordings", ".wav or .flac"), io::is_audio,
+                    io::recording_name, "recording");
 }
 
 bool holds_only_recordings(const fs::path& input) {
     if (!fs::exists(input)) return io::is_audio(input.native());
     const std::vector<std::string> files = io::list_files(input).files;
-    return std::ranges::any_of(files, io::is_audio) && std::ranges::none_of(files, io::is_picture);
+    return std::ranges::count_if(files, io::is_audio) > std::ranges::count_if(files, is_video) &&
+           std::ranges::none_of(files, io::is_picture);
 }
 
 }  // namespace detmetrics::runtime

@@ -11,7 +11,7 @@
 namespace detmetrics::runtime {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Tallies, file, bytes, detections, classes, tiles,
-                                                capped, first, ms, seconds, failure)
+                                                capped, more, first, ms, seconds, failure)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Entry, input, detections, tallies, note)
 
 namespace {
@@ -53,6 +53,7 @@ Entry Entry::decoded(std::string_view text) { return nlohmann::json::parse(text)
 std::string fingerprint(const Task& task) {
     Json header{{"format", journal_format}, {"version", journal_version}};
     header.update(Json::parse(task.provenance));
+    header.erase("providers");      // Any GPU of any machine may go on with a run.
     header["model"].erase("name");  // A model is the same one under any name.
     header["model"]["classes"] = task.classes;
     return report::one_line(header);
@@ -64,15 +65,15 @@ Record::Record(const fs::path& output, const Task& task, const Files& files, boo
       files_(files),
       journal_(output.string() + ".partial") {
     if (!restart) resume();
-    summary_.resumed = size();
-    if (size() > 0) return;
+    summary_.resumed = summary_.pictures;
+    if (summary_.resumed > 0) return;
     journal_.truncate(0);
     journal_.append(fingerprint(task_));
 }
 
 Record::~Record() {
     std::error_code ignored;
-    if (size() == 0) fs::remove(journal_.path(), ignored);
+    if (summary_.pictures == 0) fs::remove(journal_.path(), ignored);
 }
 
 /// Only whole batches are taken up.
@@ -80,13 +81,14 @@ void Record::resume() {
     std::optional<std::string> header;
     std::vector<Tallies> batch;
     std::size_t kept = 0;
+    Position reached;
     journal_.read([&](std::string_view line, std::size_t end) {
         if (!header) {
             header = line;
             return true;
         }
-        const std::size_t index = size() + batch.size();
-        if (index == 0) require_same_run(*header);
+        const std::size_t index = reached.file;
+        if (index + reached.frames == 0) require_same_run(*header);
         try {
             batch.push_back(nlohmann::json::parse(line_part(line, 1)).get<Tallies>());
             if (batch.back().file.empty())  // In version 1.
@@ -102,7 +104,8 @@ void Record::resume() {
                         "s have changed since this run was ", "interrupted, at or before ", name,
                         ".\n", start_again);
         }
-        if (batch.size() < task_.batch) return true;
+        reached.pass(batch.back());
+        if ((reached.frames > 0 ? reached.frames : reached.file) % task_.batch != 0) return true;
         for (const Tallies& tallies : batch) count(tallies);
         batch.clear();
         kept = end;
@@ -129,7 +132,10 @@ void Record::require_same_run(std::string_view header) const {
     if (earlier("/model/sha256") != now["model"]["sha256"])
         throw refusal("it was made with another model");
     for (const char* part : {"model", "settings", "front_end"}) {
-        const Json fields = now.value(part, Json::object());
+        Json fields = now.value(part, Json::object());
+        if (const Json old = earlier(concat('/', part)); old.is_object()) {
+            for (const auto& entry : old.items()) fields.emplace(entry.key(), nullptr);
+        }
         for (const auto& entry : fields.items()) {
             const Json old = earlier(concat('/', part, '/', entry.key()));
             if (old == entry.value()) continue;
@@ -142,7 +148,7 @@ void Record::require_same_run(std::string_view header) const {
 
 void Record::add(Entry entry) {
     Tallies& tallies = entry.tallies;
-    tallies.file = files_.names[size()];
+    tallies.file = files_.names[position_.file];
     tallies.bytes = bytes_in(files_.folder / tallies.file);
     tallies.detections = entry.detections.size();
     tallies.first = summary_.pictures - summary_.resumed < task_.batch;
@@ -164,6 +170,7 @@ void Record::count(const Tallies& tallies) {
     } else {
         summary_.failures.emplace_back(tallies.file, tallies.failure);
     }
+    position_.pass(tallies);
     ++summary_.pictures;
     summary_.failed = summary_.failures.size();
     summary_.detections += tallies.detections;

@@ -24,8 +24,7 @@ public:
     /// Removes a journal that holds no entry.
     ~Record();
 
-    /// The number of files that are done.
-    [[nodiscard]] std::size_t size() const { return summary_.pictures; }
+    [[nodiscard]] Position position() const { return position_; }
 
     void add(Entry entry);
 
@@ -43,6 +42,7 @@ private:
     const Files& files_;
     Journal journal_;
     Summary summary_;
+    Position position_;
     std::size_t classes_seen_ = 0;
     std::size_t capped_ = 0;
     std::vector<std::array<float, 4>> times_;

@@ -10,8 +10,14 @@ namespace detmetrics::runtime {
 
 Summary run(Detector& detector, const Files& files, const ReadPicture& read,
             const std::filesystem::path& output, const RunOptions& options) {
-    const Task task = picture_task(detector, read, options.threads);
-    return record(task, files, task.start(files), output, options);
+    const Task task = picture_task(detector, read, options.read_video, output, options.threads);
+    Files chosen = files;
+    const std::size_t videos = options.read_video ? 0 : std::erase_if(chosen.names, is_video);
+    Summary summary = record(task, chosen, task.start(chosen), output, options);
+    if (videos > 0)
+        summary.warnings.push_back(
+            concat("left out ", counted(videos, "video"), ", as no decoder for video was given"));
+    return summary;
 }
 
 Summary run(Listener& listener, const Files& files, const ReadRecording& read,
@@ -28,12 +34,14 @@ Summary record(const Task& task, const Files& files, const NextEntries& next,
     Record done(output, task, files, options.restart);
     const std::size_t count = files.names.size();
     note(task.headline);
-    if (done.size() > 0)
-        note(concat("resuming after ", done.size(), " of ", counted(count, task.noun)));
+    if (const auto [file, frames] = done.position(); file + frames > 0) {
+        note(concat("resuming after ", file, " of ", counted(count, "file"),
+                    frames > 0 ? " and " + counted(frames, "frame") : ""));
+    }
     for (bool noted = false;;) {
-        if (options.progress) options.progress(done.size());
-        if (done.size() == count) return done.finish();
-        for (Entry& entry : next(done.size())) {
+        if (options.progress) options.progress(done.position().file);
+        if (done.position().file == count) return done.finish();
+        for (Entry& entry : next(done.position())) {
             if (!entry.note.empty() && !std::exchange(noted, true)) note(entry.note);
             done.add(std::move(entry));
         }

@@ -58,8 +58,11 @@ Listener on_spectrograms(Detector detector, const FrontEnd& front_end, const Pal
                          {"high", high}};
     if (kind == FrontEnd::Kind::plain)
         json["front_end"].update({{"range", range}, {"colours", palette[128]}});
-    Listener listener{
-        .rate = rate, .classes = detector.model().classes, .provenance = report::one_line(json)};
+    Listener listener{.name = detector.signature().name,
+                      .rate = rate,
+                      .classes = detector.model().classes,
+                      .only = detector.only(),
+                      .provenance = report::one_line(json)};
     listener.detect = [=, own = std::move(detector)](const NextSamples& next) mutable {
         return events_in_clips(own, Spectrogram(front_end, threads), palette, next);
     };

@@ -8,6 +8,7 @@
 #include "detmetrics/prepare/songs.hpp"
 #include "report/csv.hpp"
 #include "report/json.hpp"
+#include "runtime/run/ahead.hpp"
 #include "runtime/run/task.hpp"
 
 namespace detmetrics::runtime {
@@ -30,9 +31,9 @@ std::string event_record(const SoundEvent& event, const std::string& file,
         // 0.7 as a float would otherwise be written 0.699999988, and miss the threshold 0.7.
         {"confidence", *to_number(concat(static_cast<float>(score)))},
         {"time_start", to_microseconds(extent.time.start)},
-        {"time_end", to_microseconds(extent.time.end)},
-        {"freq_low_hz", extent.low_hz},
-        {"freq_high_hz", extent.high_hz}};
+        {"time_end", to_microseconds(extent.time.end)}};
+    if (listener.events != Listener::Events::windows)
+        record.update({{"freq_low_hz", extent.low_hz}, {"freq_high_hz", extent.high_hz}});
     if (clip_start) record["clip_start"] = *clip_start;
     return report::one_line(record);
 }
@@ -41,10 +42,10 @@ Entry recording_entry(Listener& listener, const ReadRecording& read,
                       const std::filesystem::path& folder, const std::string& file) {
     Entry entry;
     try {
-        const NextSamples next = read(folder / file, listener.rate);
+        Ahead blocks(read(folder / file, listener.rate));
         std::size_t samples = 0;
         const std::vector<SoundEvent> events = listener.detect([&] {
-            std::vector<float> block = next();
+            std::vector<float> block = blocks.take();
             if ((samples += block.size()) == 0) throw Error("it holds no samples");
             return block;
         });
@@ -63,16 +64,29 @@ Entry recording_entry(Listener& listener, const ReadRecording& read,
 
 Task sound_task(Listener& listener, const ReadRecording& read) {
     Json config = Json::parse(listener.provenance);
-    config["song_gap_threshold"] = listener.song_gap;
+    const bool windows = listener.events == Listener::Events::windows;
+    if (!windows) config["song_gap_threshold"] = listener.song_gap;
+    std::vector<std::string> names;
+    for (const Index label :
+         listener.only.empty() ? every_row(listener.classes.size()) : listener.only) {
+        if (label < listener.classes.size() && !listener.classes[label].empty())
+            names.push_back(listener.classes[label]);
+    }
     const std::string members =
         concat(R"("format": "detmetrics.sound", "version": )", sound_output_version,
-               ",\n\"model_config\": ", report::one_line(config));
+               ",\n\"model_config\": ", report::one_line(config),
+               ",\n\"classes\": ", report::one_line(names));
     const auto start = [&listener, read](const Files& files) -> NextEntries {
-        return [&listener, read, &files](std::size_t first) {
-            return std::vector{recording_entry(listener, read, files.folder, files.names[first])};
+        return [&listener, read, &files](Position from) {
+            return std::vector{
+                recording_entry(listener, read, files.folder, files.names[from.file])};
         };
     };
     return {.noun = "recording",
+            .headline = !windows ? ""
+                                 : concat(listener.name, ": a classifier of ",
+                                          config["front_end"]["window"].get<double>(),
+                                          " s windows at ", listener.rate, " Hz"),
             .provenance = listener.provenance,
             .classes = listener.classes,
             .lists = {"recordings", "detections"},

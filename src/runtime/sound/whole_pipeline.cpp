@@ -8,6 +8,7 @@
 #include "detmetrics/runtime/listener.hpp"
 #include "report/json.hpp"
 #include "runtime/model/families.hpp"
+#include "runtime/model/provenance.hpp"
 
 namespace detmetrics::runtime {
 namespace {
@@ -102,7 +103,9 @@ Listener whole_pipeline(std::shared_ptr<Backend> backend, std::optional<double> 
         if (value >= least && value <= most) return *value;
         throw Error(signature.name, ": its metadata has no usable '", key, "'");
     };
-    Listener listener{.rate = static_cast<int>(stated("sample_rate", {}, 100, 1e6))};
+    Listener listener{.events = Listener::Events::songs,
+                      .name = signature.name,
+                      .rate = static_cast<int>(stated("sample_rate", {}, 100, 1e6))};
     listener.song_gap =
         song_gap ? *song_gap : stated("default_song_gap", listener.song_gap, 0, 3600);
     const double least = min_score ? *min_score : stated("default_conf", {}, 0, 1);
@@ -114,11 +117,10 @@ Listener whole_pipeline(std::shared_ptr<Backend> backend, std::optional<double> 
                 [&] { config.fill_from(concat(R"({"classes": )", names, '}')); });
         listener.classes = *config.classes;
     }
-    listener.provenance = report::one_line(
-        {{"model", {{"name", signature.name}, {"sha256", signature.sha256}}},
-         {"settings",
-          {{"device", signature.device}, {"min_score", least}, {"song_gap", listener.song_gap}}},
-         {"front_end", {{"name", "in the model"}, {"rate", listener.rate}}}});
+    report::Json json = provenance(signature);
+    json["settings"].update({{"min_score", least}, {"song_gap", listener.song_gap}});
+    json["front_end"] = {{"name", "in the model"}, {"rate", listener.rate}};
+    listener.provenance = report::one_line(json);
     const double shortest = stated("min_audio_seconds", 3, 0, 60);
     listener.detect = WholePipeline{std::move(backend), 1.0 * listener.rate,    shortest, least,
                                     listener.song_gap,  listener.classes.size()};
