@@ -1,6 +1,7 @@
 #include "callbacks.hpp"
 #include "detmetrics/io/georeference.hpp"
 #include "detmetrics/io/inputs.hpp"
+#include "io/formats/pictures/video.hpp"
 #include "runtime/model/device.hpp"
 #include "runtime/model/onnx_graph.hpp"
 #include "runtime/run/task.hpp"
@@ -85,8 +86,7 @@ rt::ReadVideo playing_with(const py::function& function) {
             return in_python([&]() -> std::optional<rt::VideoFrame> {
                 const py::tuple frame = next_or_empty(*frames);
                 if (frame.empty()) return std::nullopt;
-                return rt::VideoFrame{frame[0].cast<std::size_t>(),
-                                      as_picture(py::object(frame[1]))};
+                return rt::VideoFrame{frame[0].cast<Index>(), as_picture(py::object(frame[1]))};
             });
         };
     };
@@ -173,7 +173,7 @@ void bind_runtime_inputs(py::module_& module) {
             "first"_a, "end"_a)
         .def_property_readonly(
             "videos",
-            [](const rt::Files& files) { return std::ranges::count_if(files.names, rt::is_video); })
+            [](const rt::Files& files) { return std::ranges::count_if(files.names, io::is_video); })
         .def("__len__", [](const rt::Files& files) { return files.names.size(); });
     module.def("find_pictures", &rt::find_pictures, "inputs"_a);
 }

@@ -7,6 +7,8 @@ import signal
 import numpy as np
 import pytest
 from distributed import Client, LocalCluster, WorkerPlugin
+from test_runtime_runs import interrupted_after
+from test_runtime_videos import film
 from test_sound_runs import BOX_MODEL, save_model, whistle
 
 import detmetrics as dm
@@ -99,6 +101,15 @@ def test_the_command_takes_an_address_and_relative_paths(client, frames, cli, mo
     done = cli(*words, "gpu.json", "--device", "cuda")
     assert done.code == 2
     assert "the device cuda cannot be used" in done.err
+
+
+def test_a_cluster_goes_on_within_a_video(client, frames):
+    film(frames / "04.mkv")
+    alone = comparable(detect(model_that(lambda: None), frames, **MODEL))
+    with pytest.raises(KeyboardInterrupt):
+        detect(interrupted_after(4), frames, **MODEL)
+    assert '"frame":5' in (frames.parent / "detections.json.partial").read_text()
+    assert comparable(detect(model_that(lambda: None), frames, client=client, **MODEL)) == alone
 
 
 def test_recordings_are_shared_out_too(client, cli, tmp_path):

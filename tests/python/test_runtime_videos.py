@@ -75,3 +75,14 @@ def test_a_damaged_video_is_a_failure_and_two_cannot_share_a_name(site, write):
     write("site/b.avi", "")
     with pytest.raises(dm.Error, match="would be one video"):
         detect(end_to_end(), site, **MODEL)
+
+
+def test_frames_join_mot_labels_and_skipped_ones_are_no_misses(tmp_path, write):
+    film(tmp_path / "videos/one.mkv")
+    rows = "".join(f"{n + 1},1,{n + 1},9,10,8,1,1,1\n" for n in range(23))
+    truth = write("labels/one/gt/gt.txt", rows).parents[2]
+    how = MODEL | {"truth": truth, "class_agnostic": True, "by": "video"}
+    for every, frames in [(None, 23), (1, 3)]:
+        done = dm.run(end_to_end(), tmp_path / "videos", tmp_path / "out.json", every=every, **how)
+        overall = done.result.overall
+        assert (overall.tp, overall.fp, overall.fn) == (frames, 0, 0)

@@ -48,7 +48,7 @@ Picture upright(const Picture& stored, int orientation);
 using ReadPicture = std::function<Picture(const std::filesystem::path&)>;
 
 struct VideoFrame {
-    std::size_t number = 0;  ///< From 0, among all the frames of its video.
+    std::uint32_t number = 0;  ///< From 0, among all the frames of its video.
     Picture picture{};
 };
 /// Gives the next frame that is wanted, or nothing from the end on.

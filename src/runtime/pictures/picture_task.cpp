@@ -6,6 +6,7 @@
 
 #include "detmetrics/core/parallel.hpp"
 #include "detmetrics/io/georeference.hpp"
+#include "io/formats/pictures/video.hpp"
 #include "io/parse/folder.hpp"
 #include "report/json.hpp"
 #include "runtime/model/provenance.hpp"
@@ -40,20 +41,18 @@ struct VideoBatches {
     std::string file;
     std::size_t size;
     NextFrame next{};
-    std::size_t number = 0;
     bool ended = false;
 
     std::vector<Decoded> operator()() {
         std::vector<Decoded> batch;
         while (!ended && batch.size() < size) {
-            batch.push_back(decoded_by({file, number}, [&](Decoded& decoded) {
+            batch.push_back(decoded_by({file}, [&](Decoded& decoded) {
                 const bool first = !next;
                 if (first) next = open();
                 const std::optional<VideoFrame> frame = next();
                 if (first && !frame) throw Error("it holds no frames");
                 if (frame) decoded = {file, frame->number, frame->picture};
             }));
-            number = *batch.back().frame + 1;
             ended = batch.back().picture.pixels == nullptr;
             if (ended && batch.back().failure.empty()) batch.pop_back();
         }
@@ -75,13 +74,13 @@ public:
           batch_(static_cast<std::size_t>(*detector.settings().batch)) {}
 
     std::vector<Entry> next(Position from) {
-        return is_video(files_.names[from.file]) ? next_frames(from) : next_pictures(from.file);
+        return io::is_video(files_.names[from.file]) ? next_frames(from) : next_pictures(from.file);
     }
 
 private:
     void read_ahead() {
         for (; pending_.size() < readers_ && unread_ < files_.names.size(); ++unread_) {
-            if (is_video(files_.names[unread_])) return;
+            if (io::is_video(files_.names[unread_])) return;
             pending_.push_back(std::async(std::launch::async, [this, index = unread_] {
                 return decoded_by({files_.names[index]}, [&](Decoded& decoded) {
                     decoded.picture = read_(files_.folder / decoded.file);

@@ -6,6 +6,7 @@
 
 #include "detmetrics/geometry/mask.hpp"
 #include "detmetrics/io/georeference.hpp"
+#include "io/formats/pictures/video.hpp"
 #include "report/json.hpp"
 #include "runtime/model/provenance.hpp"
 
@@ -71,13 +72,15 @@ std::vector<std::string> geojson_features(const std::string& name, const Frame& 
 
 Entry picture_entry(const Decoded& source, const Frame& frame, const Detector& detector,
                     const std::filesystem::path& georeferenced) {
-    const std::string name =
-        source.frame ? fmt::format("{}/frame{:06}", video_name(source.file), *source.frame)
-                     : source.file;
+    // A video that cannot be read goes by its own name, and stands for the frames that it lacks.
+    const bool video = io::is_video(source.file);
+    const std::string whole = video ? io::video_name(source.file) : source.file;
+    const std::string name = source.frame ? io::video_frame(whole, *source.frame).name : whole;
     const auto [width, height] = frame.size;
     Json image{{"file_name", name}};
     if (width > 0) image.update({{"width", width}, {"height", height}});
-    if (source.frame) image.update({{"video", video_name(source.file)}, {"frame", *source.frame}});
+    if (video) image["video"] = whole;
+    if (source.frame) image["frame"] = *source.frame;
     if (!frame.failure.empty()) image["failure"] = frame.failure;
     const auto& [decode, preprocess, inference, postprocess] = frame.timing;
     Entry entry{.input = report::one_line(image),

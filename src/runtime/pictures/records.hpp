@@ -12,7 +12,7 @@ namespace detmetrics::runtime {
 /// A picture, or a frame of a video, as it came from its file.
 struct Decoded {
     std::string file{};
-    std::optional<std::size_t> frame{};
+    std::optional<Index> frame{};
     Picture picture{};
     std::string failure{};
     double ms = 0;

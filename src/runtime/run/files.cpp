@@ -2,9 +2,9 @@
 #include <algorithm>
 #include <map>
 
+#include "io/formats/pictures/video.hpp"
 #include "io/formats/sound/layouts.hpp"
 #include "io/parse/folder.hpp"
-#include "io/parse/names.hpp"
 #include "runtime/run/task.hpp"
 
 namespace detmetrics::runtime {
@@ -66,22 +66,12 @@ Files distinct(Files files, bool (*among)(std::string_view),
 
 }  // namespace
 
-bool is_video(std::string_view path) {
-    return io::is_among(io::extension_of(path),
-                        {"mp4", "m4v", "mov", "avi", "mkv", "webm", "mpg", "mpeg", "mts", "m2ts",
-                         "wmv", "asf", "flv", "3gp", "ogv"});
-}
-
-std::string video_name(std::string_view path) {
-    return std::string(path.substr(0, path.rfind('.')));
-}
-
 Files find_pictures(const std::vector<fs::path>& inputs) {
     const auto wanted = [](std::string_view path) {
-        return io::is_picture(path) || is_video(path);
+        return io::is_picture(path) || io::is_video(path);
     };
-    return distinct(find_files(inputs, wanted, "pictures", ".jpg, .png or .mp4"), is_video,
-                    video_name, "video");
+    return distinct(find_files(inputs, wanted, "pictures", ".jpg, .png or .mp4"), io::is_video,
+                    io::video_name, "video");
 }
 
 Files find_recordings(const std::vector<fs::path>& inputs) {
@@ -92,7 +82,8 @@ Files find_recordings(const std::vector<fs::path>& inputs) {
 bool holds_only_recordings(const fs::path& input) {
     if (!fs::exists(input)) return io::is_audio(input.native());
     const std::vector<std::string> files = io::list_files(input).files;
-    return std::ranges::count_if(files, io::is_audio) > std::ranges::count_if(files, is_video) &&
+    return std::ranges::count_if(files, io::is_audio) >
+               std::ranges::count_if(files, io::is_video) &&
            std::ranges::none_of(files, io::is_picture);
 }
 

@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "io/formats/pictures/video.hpp"
 #include "report/text_table.hpp"
 #include "runtime/run/latency.hpp"
 #include "runtime/run/record.hpp"
@@ -12,7 +13,7 @@ Summary run(Detector& detector, const Files& files, const ReadPicture& read,
             const std::filesystem::path& output, const RunOptions& options) {
     const Task task = picture_task(detector, read, options.read_video, output, options.threads);
     Files chosen = files;
-    const std::size_t videos = options.read_video ? 0 : std::erase_if(chosen.names, is_video);
+    const std::size_t videos = options.read_video ? 0 : std::erase_if(chosen.names, io::is_video);
     Summary summary = record(task, chosen, task.start(chosen), output, options);
     if (videos > 0)
         summary.warnings.push_back(

@@ -79,11 +79,6 @@ Summary record(const Task& task, const Files& files, const NextEntries& next,
 /// The model's hash, its classes and the settings, as JSON.
 std::string fingerprint(const Task& task);
 
-bool is_video(std::string_view path);
-
-/// What the names of a video's frames start with.
-std::string video_name(std::string_view path);
-
 /// Whether `input` is a recording, or a folder of them with no pictures.
 bool holds_only_recordings(const std::filesystem::path& input);
 

@@ -2,18 +2,12 @@
 #include <algorithm>
 
 #include "detmetrics/io/annotations.hpp"
+#include "io/formats/pictures/video.hpp"
 #include "io/join/image_finder.hpp"
 #include "runtime/run/task.hpp"
 
 namespace detmetrics::runtime {
 namespace {
-
-/// The video that an image is a frame of, or else the image.
-std::string_view file_of(std::string_view image) {
-    const std::size_t at = image.rfind("/frame");
-    const bool frame = at != not_found && to_number<std::size_t>(image.substr(at + 6));
-    return frame ? image.substr(0, at) : image;
-}
 
 void check_pictures(const io::Annotations& truth, const Files& files, const Scoring& scoring) {
     if (truth.images.own_ids && truth.images.file.unused()) {
@@ -22,18 +16,21 @@ void check_pictures(const io::Annotations& truth, const Files& files, const Scor
     }
     Images images;
     std::vector<bool> needed;
-    const bool videos = std::ranges::any_of(files.names, is_video);
+    const bool videos = std::ranges::any_of(files.names, io::is_video);
     for (Index image = 0; image < truth.images.size(); ++image) {
         const std::string& name = truth.images.name(image);
-        const Index file = images.ids.intern(videos ? file_of(name) : name);
+        const auto frame = videos ? io::split_frame_name(name) : std::nullopt;
+        const Index file = images.ids.intern(frame ? frame->first : std::string_view(name));
         needed.resize(images.size());
         if (truth.images.state[image] == ImageState::complete)
             needed[file] = !scoring.skips_not_run;
     }
+    // The join pairs a lone file of labels with a lone video, whatever it is named after.
+    if (videos && truth.images.named_after_file && files.names.size() == 1) return;
     io::ImageFinder finder(images);
     std::vector<std::string_view> strays;
     for (const std::string& name : files.names) {
-        const Index image = finder.find(is_video(name) ? video_name(name) : name).image;
+        const Index image = finder.find(io::is_video(name) ? io::video_name(name) : name).image;
         if (image != none) needed[image] = false;
         if (image == none && truth.images.complete && !scoring.allows_unlabelled)
             strays.emplace_back(name);
