@@ -237,10 +237,11 @@ void bind_runtime(py::module_& parent) {
 
     module.def(
         "detect_files",
-        [](const rt::Task& task, const rt::Files& files, std::size_t frames_done) {
+        [](const rt::Task& task, const rt::Files& files, std::size_t first,
+           std::size_t frames_done) {
             std::vector<std::string> entries;
             const rt::NextEntries next = task.start(files);
-            for (rt::Position at{0, frames_done}; at.file < files.names.size();) {
+            for (rt::Position at{first, frames_done}; at.file < files.names.size();) {
                 for (const rt::Entry& entry : next(at)) {
                     entries.push_back(entry.encoded());
                     at.pass(entry.tallies);
@@ -248,7 +249,7 @@ void bind_runtime(py::module_& parent) {
             }
             return entries;
         },
-        "task"_a, "files"_a, "frames_done"_a, py::call_guard<py::gil_scoped_release>());
+        "task"_a, "files"_a, "first"_a, "frames_done"_a, py::call_guard<py::gil_scoped_release>());
 
     module.def(
         "run",

@@ -22,7 +22,7 @@ from painted import boxes_in, detect, paint
 SMALL = {
     "d_model": 32,
     "encoder_layers": 1,
-    "decoder_layers": 1,
+    "decoder_layers": 2,
     "num_labels": 4,
     "num_queries": 40,
 }
@@ -95,7 +95,7 @@ def test_a_module_gets_what_its_processor_would_give_it(tmp_path, processor, set
     our_rows(model, picture)
     theirs = processor(Image.open(picture), return_tensors="pt")
     torch.testing.assert_close(seen[-1][0], theirs["pixel_values"], atol=0.02, rtol=0)
-    if "pixel_mask" in theirs:
+    if model.config.model_type == "detr":
         assert torch.equal(seen[-1][1]["pixel_mask"], theirs["pixel_mask"])
 
 

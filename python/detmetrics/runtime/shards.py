@@ -34,7 +34,7 @@ def _detect(
     fingerprint: str,
     folder: Path,
     names: list[bytes],
-    frames_done: int,
+    *done: int,
 ) -> list[str]:
     """A worker keeps one model open, and its threads take turns with it."""
     if not folder.is_dir():
@@ -45,7 +45,7 @@ def _detect(
             _opened[key] = open_task()
         if _opened[key].fingerprint != fingerprint:
             raise Error("a worker has another model at that path, or another version of detmetrics")
-        return runtime.detect_files(_opened[key], runtime.Files(folder, names), frames_done)
+        return runtime.detect_files(_opened[key], runtime.Files(folder, names), *done)
 
 
 @contextmanager
@@ -67,13 +67,11 @@ def shards(
         common = key, shared, task.fingerprint, files.folder
 
         def entries(first: int, frames_done: int) -> list[str]:
-            # A run that resumes within a video has a short first shard.
+            # A shard starts on a whole batch, even if the run resumes within a video after that.
             starts = range(first - first % task.batch + size * len(pending), len(files), size)
             for start in itertools.islice(starts, SHARDS_AHEAD - len(pending)):
-                part = (
-                    files.names_between(max(start, first), start + size),
-                    0 if pending else frames_done,
-                )
+                done = (0, 0) if pending else (first - start, frames_done)
+                part = files.names_between(start, start + size), *done
                 pending.append(client.submit(_detect, *common, *part, pure=False, priority=-start))
             try:
                 found: list[str] = pending.popleft().result()

@@ -6,6 +6,7 @@
 
 #include "detmetrics/io/georeference.hpp"
 #include "io/formats/collector.hpp"
+#include "io/join/image_finder.hpp"
 #include "io/parse/files.hpp"
 #include "io/parse/json_document.hpp"
 #include "io/parse/names.hpp"
@@ -52,17 +53,22 @@ public:
                 collector_.annotations().images.state.set(row, ImageState::failed);
             collector_.annotations().images.complete = true;
         }
+        listed_ = collector_.annotations().images.table();
     }
 
     /// An object is on each picture that holds its centre.
-    void place_on(const std::filesystem::path& picture, const std::string& name) {
+    void place_on(const std::filesystem::path& picture, std::string name) {
+        if (listed_.size() > 0) {
+            const Index image = ImageFinder(listed_).find(name).image;
+            if (image == none) return;
+            name = listed_.name(image);
+        }
         Frame frame{.name = name, .size = read_picture_header(picture).size};
         std::vector<Point> pixels = points_;
         if (!reproject(picture, crs_, Towards::pixels, pixels)) return;
         georeferenced_.push_back(name);
         for (GeoFeature& feature : features_) {
-            if (!feature.image.empty() && file_name_of(feature.image) != file_name_of(name))
-                continue;
+            if (!feature.image.empty() && listed_.size() > 0 && feature.image != name) continue;
             Mark mark = feature.mark;
             for (std::size_t ring = 1; ring < feature.ends.size(); ++ring) {
                 const std::span part(pixels.data() + feature.ends[ring - 1],
@@ -157,6 +163,7 @@ private:
 
     const ReadOptions& options_;
     Collector collector_;
+    Images listed_;  ///< The pictures of a run, which its output names.
     std::string label_key_;
     std::string score_key_;
     std::string crs_;
