@@ -84,11 +84,12 @@ void bind_listener(py::module_& parent) {
         .def(
             "check_against",
             [](const runtime::Listener& self, const std::filesystem::path& truth,
-               const io::InputOptions& inputs, const runtime::Scoring& scoring) {
+               const io::InputOptions& inputs, const runtime::Files& files,
+               const runtime::Scoring& scoring) {
                 return to_strs(
-                    runtime::check_against(io::read_truth(truth, inputs), self, scoring));
+                    runtime::check_against(io::read_truth(truth, inputs), self, files, scoring));
             },
-            "truth"_a, "inputs"_a, "scoring"_a)
+            "truth"_a, "inputs"_a, "files"_a, "scoring"_a)
         .def(
             "task",
             [](runtime::Listener& self, const py::function& read) {
@@ -99,13 +100,6 @@ void bind_listener(py::module_& parent) {
         "is_classifier",
         [](const runtime::Backend& backend) { return runtime::is_classifier(backend.signature()); },
         "backend"_a);
-    module.def(
-        "spelled_as_in",
-        [](const std::filesystem::path& truth, const io::InputOptions& inputs,
-           const std::vector<std::string>& names) {
-            return runtime::spelled_as_in(io::read_truth(truth, inputs), names);
-        },
-        "truth"_a, "inputs"_a, "names"_a);
     module.def("songs_csv", text_without_gil(&runtime::songs_csv), "output"_a, "files"_a, "least"_a,
                "song_gap"_a);
 }

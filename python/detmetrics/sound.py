@@ -206,7 +206,6 @@ def run(
     threshold = _fixed_threshold(options.get("score"))
     if truth is None and threshold is None and options.get("score") is not None:
         raise Error(f"the score rule {options['score']} needs a truth. Give a number")
-    classes = steps.class_names(model_classes, options)
     spec = ModelSpec(
         model=model,
         device=device,
@@ -214,7 +213,7 @@ def run(
         threads=scoring.threads,
         model_id=model_id,
         model_config=model_config,
-        classes=listener.spelled_as_in(truth, reading, classes) if truth and classes else classes,
+        classes=steps.class_names(model_classes, options),
         classes_stated=True,
         settings={
             "min_score": min_score,
@@ -234,7 +233,7 @@ def run(
     advice = (
         []
         if truth is None
-        else opened.check_against(truth, reading, steps.scoring_of(scoring, options))
+        else opened.check_against(truth, reading, files, steps.scoring_of(scoring, options))
     )
 
     tasks = opened.task(read_blocks), replace(plan, spec=spec.for_workers()).task

@@ -167,6 +167,7 @@ def test_ultralytics_with_nms_inside_and_a_modules_own_size(tmp_path, monkeypatc
     path = yolo.export(
         format="onnx", imgsz=128, simplify=False, nms=True, dynamic=True, conf=lowest, iou=0.5
     )
+    theirs = YOLO(path, task="detect")(picture, conf=1e-6, imgsz=128)[0].boxes.data
     coco = detect(path, tmp_path / "in", batch=8, min_score=0)
     assert coco["info"]["model"]["score_floor"] == pytest.approx(lowest)
     assert np.bincount([each["image_id"] for each in coco["annotations"]]).tolist() == [

@@ -73,6 +73,6 @@ struct Scoring {
 std::vector<std::string> check_against(const io::Annotations& truth, const Detector& detector,
                                        const Files& files, const Scoring& scoring = {});
 std::vector<std::string> check_against(const io::Annotations& truth, const Listener& listener,
-                                       const Scoring& scoring = {});
+                                       const Files& files, const Scoring& scoring = {});
 
 }  // namespace detmetrics::runtime

@@ -44,6 +44,11 @@ def _is_given(value: object) -> bool:
     return value is not None and not (isinstance(value, bool | dict | list) and not value)
 
 
+def _gives_images(truth: StrPath, source: StrPath) -> bool:
+    """A folder adds sizes and empty frames to a truth, and a mosaic places GeoJSON."""
+    return Path(source).is_dir() or Path(truth).suffix.lower() == ".geojson"
+
+
 def _task(
     spec: ModelSpec, output: StrPath, detector: runtime.Detector | None = None
 ) -> runtime.Task:
@@ -118,7 +123,7 @@ def run(
         require("av")
     elif every is not None:
         raise Error("the option every is for videos, and there are none among the inputs")
-    elif truth is not None and len(sources) == 1 and Path(sources[0]).is_dir():
+    elif truth is not None and len(sources) == 1 and _gives_images(truth, sources[0]):
         options["images"] = options.get("images") or sources[0]
     scoring, reading = native_options(options)
     idle = [

@@ -38,7 +38,8 @@ std::vector<Index> classes_called(const std::string& name, const Model& model,
     for (const std::string& spelling : spellings) {
         const std::size_t before = labels.size();
         for (Index label = 0; label < model.classes.size(); ++label) {
-            if (model.classes[label] == spelling) labels.push_back(label);
+            if (std::ranges::count(spellings_of(model.classes[label]), spelling) > 0)
+                labels.push_back(label);
         }
         const auto number = to_number<Index>(spelling);
         const std::size_t count = std::max(model.head.classes, model.classes.size());
@@ -49,6 +50,13 @@ std::vector<Index> classes_called(const std::string& name, const Model& model,
 }
 
 }  // namespace
+
+std::vector<std::string> spellings_of(const std::string& name) {
+    std::vector<std::string> all = split(name, '_');
+    if (all.size() != 2 || all.front().find(' ') == not_found) all.clear();
+    all.push_back(name);
+    return all;
+}
 
 std::vector<std::string> coco_classes() {
     return split(

@@ -16,6 +16,9 @@ std::vector<std::string> coco_classes();
 /// The names in a Python list or dict, as Ultralytics and YOLOv5 write them into an ONNX file.
 std::vector<std::string> quoted_names(std::string_view literal);
 
+/// A name, and its halves if it is like BirdNET's "Scientific name_Common name".
+std::vector<std::string> spellings_of(const std::string& name);
+
 /// Gives `model` the names that `config` or its metadata has. Throws Error if they do not fit it.
 void name_classes(Model& model, const Signature& signature, const ModelConfig& config);
 

@@ -82,11 +82,6 @@ std::string fingerprint(const Task& task);
 /// Whether `input` is a recording, or a folder of them with no pictures.
 bool holds_only_recordings(const std::filesystem::path& input);
 
-/// BirdNET names a class "Scientific name_Common name". Gives the whole names, or the halves that
-/// more of the truth's classes are.
-std::vector<std::string> spelled_as_in(const io::Annotations& truth,
-                                       const std::vector<std::string>& names);
-
 /// The songs in the output of a run on `files` that score `least` or more, as a soundscape CSV.
 std::string songs_csv(const std::filesystem::path& output, const Files& files, double least,
                       std::optional<double> song_gap);

@@ -3,13 +3,18 @@
 
 #include "detmetrics/io/annotations.hpp"
 #include "io/formats/pictures/video.hpp"
+#include "io/formats/sound/layouts.hpp"
 #include "io/join/image_finder.hpp"
+#include "io/parse/names.hpp"
+#include "runtime/model/classes.hpp"
 #include "runtime/run/task.hpp"
 
 namespace detmetrics::runtime {
 namespace {
 
-void check_pictures(const io::Annotations& truth, const Files& files, const Scoring& scoring) {
+void check_files(const io::Annotations& truth, const Files& files, const Scoring& scoring) {
+    const bool sound = truth.objects.domain != Domain::picture;
+    const std::string_view noun = sound ? "recording" : "picture";
     if (truth.images.own_ids && truth.images.file.unused()) {
         throw Error(truth.source,
                     ": its images have no file names, so they cannot be told among the pictures");
@@ -25,30 +30,32 @@ void check_pictures(const io::Annotations& truth, const Files& files, const Scor
         if (truth.images.state[image] == ImageState::complete)
             needed[file] = !scoring.skips_not_run;
     }
-    // The join pairs a lone file of labels with a lone video, whatever it is named after.
-    if (videos && truth.images.named_after_file && files.names.size() == 1) return;
+    // The join pairs a lone file of labels with a lone video or recording, whatever it is named
+    // after.
+    if (truth.images.named_after_file && images.size() == 1 && (sound || videos)) return;
     io::ImageFinder finder(images);
     std::vector<std::string_view> strays;
     for (const std::string& name : files.names) {
-        const Index image = finder.find(io::is_video(name) ? io::video_name(name) : name).image;
+        const Index image =
+            finder.find(sound ? io::recording_name(name) : io::video_name(name)).image;
         if (image != none) needed[image] = false;
         if (image == none && truth.images.complete && !scoring.allows_unlabelled)
             strays.emplace_back(name);
     }
     if (!strays.empty()) {
-        throw Error(truth.source, " lacks ", counted(strays.size(), "picture"), " of ",
+        throw Error(truth.source, " lacks ", counted(strays.size(), noun), " of ",
                     files.folder.string(), ": ", examples(strays),
-                    ".\nIf they are empty frames, list them in the truth. If not, leave them out");
+                    ".\nPass --unlabelled empty if they hold nothing, or --unlabelled skip");
     }
     std::vector<std::string_view> absent;
     for (Index image = 0; image < images.size(); ++image) {
         if (needed[image]) absent.emplace_back(images.name(image));
     }
     if (!absent.empty()) {
-        throw Error(truth.source, " has ", counted(absent.size(), "image"), " with no picture in ",
-                    files.folder.string(), ": ", examples(absent),
-                    ".\nTheir animals would count as missed. Add the pictures, or use the truth of "
-                    "these alone");
+        throw Error(truth.source, " has ", counted(absent.size(), sound ? noun : "image"),
+                    " with no ", sound ? "file" : noun, " in ", files.folder.string(), ": ",
+                    examples(absent),
+                    ".\nAdd them, or pass --not-run skip to leave them out or --not-run missed");
     }
 }
 
@@ -64,20 +71,21 @@ struct ModelClasses {
 };
 
 void check_map(const io::Annotations& truth, const ModelClasses& model, const ClassMap& map) {
-    std::vector<std::string> known = truth.classes.names();
-    for (Index label = 0; label < truth.classes.size(); ++label)
-        known.push_back(truth.classes.name_of(label));
-    for (const Index label : model.kept()) {
-        known.push_back(label < model.names.size() ? model.names[label] : "");
-        if (model.names.empty()) known.back() = concat(label);
-    }
-    std::erase(known, "");
     const std::vector<Index> kept = model.kept();
+    Dictionary known;
+    for (Index label = 0; label < truth.classes.size(); ++label) {
+        known.intern(truth.classes.name_of(label));
+        known.intern(truth.classes[label]);
+    }
+    for (const Index label : kept) {
+        if (model.names.empty()) continue;
+        for (const std::string& name : spellings_of(model.names[label])) known.intern(name);
+    }
     for (const auto& entry : map) {
         const auto number = to_number<Index>(entry.first);
         if (number && (kept.empty() || std::ranges::binary_search(kept, *number))) continue;
-        if (std::ranges::count(known, entry.first) == 0)
-            throw unknown("class in --map", entry.first, known);
+        if (std::ranges::count(known.names(), io::spelling_key(entry.first), io::spelling_key) == 0)
+            throw unknown("class in --map", entry.first, known.names());
     }
 }
 
@@ -100,6 +108,8 @@ void check_numbers(const io::Annotations& truth, const ModelClasses& model, cons
 std::vector<std::string> check_classes(const io::Annotations& truth, const ModelClasses& model,
                                        const Scoring& scoring) {
     const ClassMap& map = scoring.map;
+    // Which of a table's columns holds the class is settled later, with the detections' help.
+    if (truth.doubts.class_columns.size() > 0 || !truth.doubts.rival_format.empty()) return {};
     check_map(truth, model, map);
     if (scoring.class_agnostic || truth.classes.size() == 0) return {};
     const auto mapped = [&](const std::string& name, const std::string& number) {
@@ -114,11 +124,16 @@ std::vector<std::string> check_classes(const io::Annotations& truth, const Model
     const auto is_number = [](const std::string& name) { return to_number(name).has_value(); };
     if (names.empty() || std::ranges::all_of(labelled.names(), is_number)) return {};
 
+    Dictionary keys;
+    for (const std::string& name : labelled.names()) keys.intern(io::spelling_key(name));
     std::vector<std::string> shared;
     std::vector<std::string> others;
     for (const Index label : model.kept()) {
+        const auto in_truth = [&](const std::string& name) {
+            return keys.find(io::spelling_key(mapped(name, concat(label)))) != none;
+        };
         if (!names[label].empty())
-            (labelled.find(mapped(names[label], concat(label))) != none ? shared : others)
+            (std::ranges::any_of(spellings_of(names[label]), in_truth) ? shared : others)
                 .push_back(names[label]);
     }
     if (shared.empty()) {
@@ -137,7 +152,7 @@ std::vector<std::string> check_classes(const io::Annotations& truth, const Model
 
 std::vector<std::string> check_against(const io::Annotations& truth, const Detector& detector,
                                        const Files& files, const Scoring& scoring) {
-    check_pictures(truth, files, scoring);
+    check_files(truth, files, scoring);
     const Model& model = detector.model();
     return check_classes(
         truth, {detector.signature().name, model.classes, model.head.classes, detector.only()},
@@ -145,25 +160,10 @@ std::vector<std::string> check_against(const io::Annotations& truth, const Detec
 }
 
 std::vector<std::string> check_against(const io::Annotations& truth, const Listener& listener,
-                                       const Scoring& scoring) {
+                                       const Files& files, const Scoring& scoring) {
+    check_files(truth, files, scoring);
     return check_classes(
         truth, {listener.name, listener.classes, listener.class_count, listener.only}, scoring);
-}
-
-std::vector<std::string> spelled_as_in(const io::Annotations& truth,
-                                       const std::vector<std::string>& names) {
-    if (!std::ranges::all_of(
-            names, [](const std::string& name) { return std::ranges::count(name, '_') == 1; }))
-        return names;
-    std::array<std::vector<std::string>, 3> spellings{names};
-    for (const std::string& name : names) {
-        spellings[1].push_back(name.substr(name.find('_') + 1));
-        spellings[2].push_back(name.substr(0, name.find('_')));
-    }
-    return *std::ranges::max_element(spellings, {}, [&](const std::vector<std::string>& spelling) {
-        return std::ranges::count_if(
-            spelling, [&](const std::string& name) { return truth.classes.find(name) != none; });
-    });
 }
 
 }  // namespace detmetrics::runtime

@@ -180,7 +180,8 @@ bool shows_geojson(const FileStart& file) {
 }
 
 Annotations read_geojson(const std::filesystem::path& path, const ReadOptions& options) {
-    const Listing pictures = list_files(std::filesystem::absolute(path).parent_path());
+    const Listing pictures = list_files(
+        options.images.empty() ? std::filesystem::absolute(path).parent_path() : options.images);
     Annotations result;
     read_json(path.string(), read_text(path), [&](JsonNode document) {
         GeoJsonReader reader(document, options);
