@@ -156,7 +156,9 @@ def test_ultralytics_with_nms_inside_and_a_modules_own_size(tmp_path, monkeypatc
     monkeypatch.chdir(tmp_path)
     torch.manual_seed(0)
     yolo = YOLO("yolo11n.yaml")
-    enlivened(yolo.model)
+    head = enlivened(yolo.model).model[-1]
+    for boxes, scores in zip(head.cv2, head.cv3, strict=True):  # Small boxes, and scores near 0.1.
+        boxes[-1].bias.data, scores[-1].bias.data[:] = -torch.arange(16.0).repeat(4), -3
     (tmp_path / "in").mkdir()
     picture, *_ = [blocky_noise(tmp_path / f"in/{n}.png", 256, 128) for n in range(3)]
     lowest = float(yolo(picture, conf=1e-6, iou=0.5, imgsz=128)[0].boxes.conf[:21][-2:].mean())

@@ -90,6 +90,16 @@ def test_a_quantised_yolo_gives_shares_of_its_input(picture, tmp_path):
     assert coco["categories"] == [{"id": 0, "name": "bird"}]
 
 
+def test_perch_is_told_by_its_window_and_outputs(tmp_path):
+    graph = LOUDNESS.replace("2000", "160000").replace("scores", "label")
+    soundfile.write(tmp_path / "a.wav", np.zeros(6 * 8000), 8000)
+    done = sound.run(
+        save_model(tmp_path / "m.onnx", graph), tmp_path / "a.wav", tmp_path / "out.json"
+    )
+    found = json.loads(done.output.read_text())["detections"]
+    assert [(each["time_end"], each["species_id"]) for each in found] == [(5, 1), (6, 1)]
+
+
 LOUDNESS = """
 <ir_version: 9, opset_import: ["" : 17]>
 loudness (float[N, 2000] samples) => (float[N, 1] embedding, float[N, 2] scores)

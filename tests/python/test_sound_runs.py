@@ -159,7 +159,7 @@ def test_a_damaged_recording_counts_as_missed(model, site, tmp_path):
     assert list(done.failures) == ["deep/b.flac"]
     assert (done.result.overall.tp, done.result.overall.fn) == (2, 1)
     assert "inference failed" in done.result.warnings[0]
-    with pytest.raises(dm.Error, match=r"lacks 1 recording of the truth's 2 \(b\)"):
+    with pytest.raises(dm.Error, match="1 recording with no file"):
         sound.run(model, folder / "a.wav", tmp_path / "heard.json", **options)
     with pytest.raises(dm.Error, match="every recording failed"):
         sound.run(model, folder / "deep", tmp_path / "nothing.json", **options)

@@ -48,12 +48,12 @@ public:
             collector_.annotations().notes.emplace_back(
                 "took GeoJSON to be in the pictures' own coordinates");
         for (const JsonNode& image : document["images"].items()) {
-            const Index row = collector_.image(image["file_name"].text());
+            const std::string name = image["file_name"].text();
+            if (!image["failure"].given()) listed_.ids.intern(name);
             if (image["failure"].given())
-                collector_.annotations().images.state.set(row, ImageState::failed);
+                collector_.add({.name = name, .state = ImageState::failed}, "feature");
             collector_.annotations().images.complete = true;
         }
-        listed_ = collector_.annotations().images.table();
     }
 
     /// An object is on each picture that holds its centre.
@@ -83,7 +83,7 @@ public:
             feature.placed = true;
             frame.marks.push_back(std::move(mark));
         }
-        if (!frame.marks.empty()) collector_.add(frame, "feature");
+        if (!frame.marks.empty() || listed_.size() > 0) collector_.add(frame, "feature");
     }
 
     Annotations finish(const std::string& source, const std::filesystem::path& pictures) && {
@@ -92,6 +92,11 @@ public:
         if (georeferenced_.empty())
             throw Error("there is no georeferenced picture in ", pictures.string(),
                         ". Give the orthomosaic, or its folder, with --images");
+        for (const std::string& name : listed_.ids.names()) {
+            if (std::ranges::count(georeferenced_, name) == 0)
+                throw Error("its picture ", name, " is not in ", pictures.string(),
+                            ". Give the folder with --images");
+        }
         if (outside > 0 && outside == features_.size())
             throw Error("no feature lies on ", examples(georeferenced_),
                         ". Its coordinates were taken as ",
