@@ -162,7 +162,7 @@ def test_a_damaged_recording_counts_as_missed(model, site, tmp_path):
     with pytest.raises(dm.Error, match="1 recording with no file"):
         sound.run(model, folder / "a.wav", tmp_path / "heard.json", **options)
     with pytest.raises(dm.Error, match="every recording failed"):
-        sound.run(model, folder / "deep", tmp_path / "nothing.json", **options)
+        sound.run(model, folder / "deep", tmp_path / "nothing.json", not_run="skip", **options)
     assert not (tmp_path / "nothing.json").exists()
 
 
