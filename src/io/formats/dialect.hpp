@@ -59,8 +59,10 @@ const Format& format_named(std::string_view name);
 const Format* format_of(const FileStart& file, const ReadOptions& options);
 
 /// The format of a file or a folder. If a folder holds its labels in one file, narrows `listing` to
-/// that. Throws Error if it is in none, or in several.
-const Format& recognise(Listing& listing, const ReadOptions& options);
+/// that. Throws Error if it is in none, or in several. Names the files of no labels that it
+/// `passed_over`.
+const Format& recognise(Listing& listing, const ReadOptions& options,
+                        std::vector<std::string>& passed_over);
 
 /// Whether a file is named like the notes, lists and settings that lie among labels.
 bool is_side_file(std::string_view path);

@@ -147,10 +147,17 @@ void ObjectTable::report(Annotations& side) const {
 }
 
 double ObjectTable::measure(std::size_t column) const {
-    if (cell(column).find(':') == not_found) {
-        const double scale = columns.scale[column];  // A division is exact where 0.001 is not.
-        return scale < 1 ? number(column) / (1 / scale) : number(column) * scale;
+    // A division is exact where 0.001 is not.
+    const auto scaled = [](double value, double scale) {
+        return scale < 1 ? value / (1 / scale) : value * scale;
+    };
+    const std::string_view text = cell(column);
+    if (!text.empty() && !is_digit(text.back())) {
+        const std::size_t unit = text.find_last_of("0123456789") + 1;
+        if (const auto scale = unit_scale(text.substr(unit)))
+            return scaled(parse_number(trimmed(text.substr(0, unit)), header()[column]), *scale);
     }
+    if (text.find(':') == not_found) return scaled(number(column), columns.scale[column]);
     double seconds = 0;
     for (const std::string& part : split(cell(column), ':'))
         seconds = 60 * seconds + parse_number(part, header()[column]);

@@ -20,7 +20,7 @@ public:
     [[nodiscard]] std::string_view cell(std::size_t column) const {
         return column == not_found ? std::string_view() : row()[column];
     }
-    /// In seconds or Hz, whatever the unit of the column. A time may read 00:01:30.5.
+    /// In seconds or Hz, whatever the unit of the column or the cell. A time may read 00:01:30.5.
     [[nodiscard]] double measure(std::size_t column) const;
     [[nodiscard]] std::optional<double> score() const;
 

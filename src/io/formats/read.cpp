@@ -66,10 +66,15 @@ void name_classes(Annotations& side, const std::filesystem::path& names) {
 Annotations read(const std::filesystem::path& path, const ReadOptions& options) {
     const Format* stated = options.format.empty() ? nullptr : &format_named(options.format);
     Listing listing = options.csv.empty() ? list_files(path) : Listing{path, {}, {path.string()}};
-    const Format& format =
-        stated != nullptr && options.csv.empty() ? *stated : recognise(listing, options);
+    std::vector<std::string> passed_over;
+    const Format& format = stated != nullptr && options.csv.empty()
+                               ? *stated
+                               : recognise(listing, options, passed_over);
     Annotations annotations = format.read(listing, options);
     annotations.source = listing.path.string();
+    if (!passed_over.empty())
+        annotations.notes.push_back(
+            concat("passed over ", examples(passed_over), " in ", annotations.source));
     if (annotations.format.empty()) annotations.format = format.name;
     annotations.objects.shape = options.shape;
 

@@ -57,27 +57,38 @@ const Format* folder_format(const Listing& listing, const std::vector<std::strin
 using FilesByExtension = std::map<std::string, std::vector<std::string>, std::less<>>;
 
 /// A tool may save each image's labels in two formats. But no image may have only the other one.
-void require_one_format(const Listing& listing, const FilesByExtension& files, const Format& taken,
-                        const ReadOptions& options) {
+/// Returns the files that were passed over as no labels of one image.
+std::vector<std::string> require_one_format(const Listing& listing, const FilesByExtension& files,
+                                            const Format& taken, const ReadOptions& options) {
     Dictionary stems;
-    const auto stem = [](const std::string& file) { return without_extension(file_name_of(file)); };
+    std::vector<std::string> passed_over;
+    const auto stem = [](std::string_view file) {
+        return without_extension(file_name_of(file.substr(0, file.rfind('.'))));
+    };
     for (const auto& [extension, names] : files) {
-        if (extension == taken.extension || !is_among(extension, {"xml", "json", "txt"})) continue;
+        if (extension == taken.extension) continue;
         if (const auto own = files.find(taken.extension); stems.size() == 0 && own != files.end()) {
             for (const std::string& name : own->second) stems.intern(stem(name));
         }
         for (const std::string& name : names) {
             if (stems.find(stem(name)) != none || is_side_file(name)) continue;
             const FileStart file(listing.path_of(name));
-            if (!file.is_text) throw not_utf8(file.path);
+            if (!file.is_text && extension != "csv") throw not_utf8(file.path);
             const Format* other = format_of(file, options);
-            if (other == nullptr || other->extension.empty()) continue;
+            // A file of the whole set is about one image if it is named after one that it holds.
+            const bool of_one = other != nullptr && other->extension != any_extension &&
+                                (!other->extension.empty() || file.has(concat(stem(name), '.')));
+            if (!of_one) {
+                passed_over.push_back(name);
+                continue;
+            }
             throw Error(listing.path.string(), ": most of its files are ", taken.name, ", but ",
                         name, " is ", other->name, ". Convert them to one format, or pass --",
                         options.side == Side::truth ? "truth" : "detections", "-format ",
                         taken.name, " to read only those");
         }
     }
+    return passed_over;
 }
 
 }  // namespace
@@ -127,7 +138,8 @@ bool is_side_file(std::string_view path) {
                            "species", "train", "val", "valid", "test"});
 }
 
-const Format& recognise(Listing& listing, const ReadOptions& options) {
+const Format& recognise(Listing& listing, const ReadOptions& options,
+                        std::vector<std::string>& passed_over) {
     if (listing.single_file())
         return file_format(FileStart(listing.path.string(), options.csv), options);
     if (const Format* package = package_format(listing)) return *package;
@@ -147,7 +159,8 @@ const Format& recognise(Listing& listing, const ReadOptions& options) {
             std::tie(best, most) = std::pair(format, weight);
     }
     if (best != nullptr) {
-        if (best->extension != any_extension) require_one_format(listing, files, *best, options);
+        if (best->extension != any_extension)
+            passed_over = require_one_format(listing, files, *best, options);
         return *best;
     }
 
@@ -165,7 +178,8 @@ const Format& recognise(Listing& listing, const ReadOptions& options) {
         return format_named("yolo");
     }
     if (whole.size() == 1)
-        return recognise(listing = list_files(listing.path_of(whole.front())), options);
+        return recognise(listing = list_files(listing.path_of(whole.front())), options,
+                         passed_over);
     for (const std::string& name : whole) {
         if (const FileStart file(listing.path_of(name)); !file.is_text) throw not_utf8(file.path);
     }

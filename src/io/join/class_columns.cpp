@@ -50,10 +50,14 @@ std::vector<ClassColumn> class_columns(const Join& join, const Annotations& side
         return std::ranges::any_of(join.options.by, mentions) ||
                std::ranges::any_of(join.options.where, mentions);
     };
+    // One class for all may be a higher taxon, beside a column of species.
+    const bool one_class = classless || (doubts.headers.size() > 0 && side.classes.size() == 1 &&
+                                         !join.inputs.columns.contains("label"));
     for (const SpareColumn& column : spare_columns(side)) {
-        if (classless ? !names_an_aside(column.header) && !is_stratum(column.header)
-                      : doubts.class_columns.find(column.header) != none)
-            columns.push_back({column, !classless});
+        const bool recognised = doubts.class_columns.find(column.header) != none;
+        if (recognised ||
+            (one_class && !names_an_aside(column.header) && !is_stratum(column.header)))
+            columns.push_back({column, recognised});
     }
     std::erase_if(columns, [&](ClassColumn& column) {
         const bool named = column.factor == nullptr && !side.classes.meanings.unused();
@@ -78,7 +82,7 @@ void take_for_class(Join& join, Annotations& side, const ClassColumn& column) {
     for (Index row = 0; row < side.objects.size(); ++row) {
         const std::string& name = side.classes.name_of(side.objects.label[row]);
         const Index code = column.code(row);
-        if (column.recognised) former.set(row, name);
+        former.set(row, name);
         side.objects.label[row] = classes.intern(code == none ? name : column.values()[code]);
     }
     Dictionary& taken = side.doubts.taken["label"];
@@ -99,6 +103,17 @@ struct ClassChoice {
     [[nodiscard]] bool same_header() const {
         return !truth->header.empty() &&
                header_key(truth->header) == header_key(detections->header);
+    }
+    /// Whether each detection only repeats what the truth says of its image.
+    [[nodiscard]] bool is_condition() const {
+        const Annotations& side = *detections->side;
+        for (Index row = 0; row < side.objects.size() && truth->of_image; ++row) {
+            const Index image =
+                truth->side->images.ids.find(side.images.ids[side.objects.image[row]]);
+            if (image != none && (*truth->factor)[image] != (*detections->factor)[row])
+                return false;
+        }
+        return truth->of_image;
     }
     [[nodiscard]] Reading reading() const {
         const std::string& header =
@@ -167,6 +182,12 @@ void settle_class_columns(Join& join) {
                 detected.keys, [&](const auto& key) { return truth.keys.contains(key); });
             const ClassChoice choice{&truth, &detected, static_cast<std::size_t>(shared)};
             const bool recognised = truth.recognised && detected.recognised;
+            if (choice.known() && !recognised && truths[0].recognised && detections[0].recognised)
+                continue;
+            // Beside the class columns of both sides, it takes more to make a rival.
+            if (!choice.known() && truths[0].recognised && detections[0].recognised &&
+                !(choice.same_header() && choice.words() && !choice.is_condition()))
+                continue;
             if (choice.same_header() || (shared > 0 && (recognised || choice.words())) ||
                 (!choice.known() && choice.words()))
                 choices.push_back(choice);
@@ -188,13 +209,15 @@ void settle_class_columns(Join& join) {
     Question question{.source = concat(join.truth.source, " and ", join.detections.source),
                       .subject = "the class"};
     for (const ClassChoice& choice : choices) question.readings.push_back(choice.reading());
-    if (!best.known()) {
+    if (!best.known() && !(truths[0].recognised && detections[0].recognised)) {
         if (choices.size() == 1 && best.shared == 1 && best.truth->keys == best.detections->keys &&
             best.truth->keys.size() == 1)
             return;
         question.readings.push_back(
             {"in no column", concat("pass --column label=", no_column), question.readings[0].fits});
     }
+    // A header that is not known never displaces one that is.
+    if (!best.known() && choices.size() > 1) throw Error(question.text());
     std::vector<std::string> unsaid;  // The first line names the columns anyway.
     const ClassChoice& chosen = choices[decide(question, unsaid)];
     take_for_class(join, join.truth, *chosen.truth);

@@ -103,6 +103,8 @@ public:
             chosen_.try_emplace(key, name);
             if (spellings[key][0].contains(name)) chosen_[key] = name;
         }
+        for (const std::string& name : join.options.ignore_classes)
+            chosen_[spelling_key(name)] = name;
         for (const auto& [key, sides] : spellings) {
             if (sides[0].size() + sides[1].size() < 2) continue;
             const auto shared = std::ranges::count_if(

@@ -50,7 +50,9 @@ void require_no_hidden_score(Join& join) {
         const std::vector<double> numbers = column.numbers();
         const bool percent =
             column.header.find('%') != not_found || column.values()[0].ends_with('%');
-        const bool other_unit = !percent && column.header.ends_with(')');
+        const bool other_unit = !percent && column.header.size() > 1 &&
+                                column.header.ends_with(')') &&
+                                !is_digit(column.header.rbegin()[1]);
         if (numbers.empty() || other_unit || names_an_aside(column.header) ||
             has_header(join.truth, column.header) ||
             join.truth.objects.attributes.contains(column.header))

@@ -157,14 +157,15 @@ private:
         return image_column_ != not_found;
     }
 
-    /// The level of `column` that each of `values` means: itself, or else one that is spelt alike
-    /// and that no other value means.
+    /// The level of `column` that each of `values` means: itself, or else the only one that is
+    /// spelt alike. But where the images have both, the plots 007 and 7 are two.
     [[nodiscard]] std::vector<Index> levels_of(const Dictionary& values, std::size_t column) const {
         const Dictionary& levels = columns_[column].levels;
         std::map<std::string, Index> alike;
         for (Index level = 0; level < levels.size(); ++level) {
             const auto [entry, first] = alike.emplace(loose_spelling(levels[level]), level);
-            if (!first || values.find(levels[level]) != none) entry->second = none;
+            if (!first || (to_number(levels[level]) && values.find(levels[level]) != none))
+                entry->second = none;
         }
         std::vector<Index> found;
         for (const std::string& value : values.names()) {
@@ -220,8 +221,12 @@ private:
             joined_by_ += concat(joined_by_.empty() ? "" : " and ", header(key.column),
                                  key.by_folder ? " (the folder)" : "");
             if (!key.by_folder) field_keys_.push_back(key.column);
-            side_.doubts.condition_keys.intern(key.by_folder ? header(key.column)
-                                                             : *field_like(header(key.column)));
+            Dictionary spellings;
+            for (const std::string& level : column.levels.names())
+                spellings.intern(spelling_key(level));
+            if (spellings.size() < column.levels.size())
+                side_.doubts.condition_keys.intern(key.by_folder ? header(key.column)
+                                                                 : *field_like(header(key.column)));
             std::map<std::string_view, Index> rows;
             clash.reset();
             for (Index row = 0; row < lines_.size(); ++row) {

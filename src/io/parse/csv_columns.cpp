@@ -64,15 +64,6 @@ const std::map<std::string, Spelling, std::less<>>& longer_spellings() {
     return spellings;
 }
 
-/// The scale of the unit that ends a header of the user's own: "Beginn (ms)".
-double stated_scale(std::string_view header) {
-    const std::string last = header_key(header.substr(header.find_last_of("([_ ") + 1));
-    for (const headers::Unit& unit : headers::units) {
-        if (is_listed(last, unit.names)) return unit.scale;
-    }
-    return 1;
-}
-
 /// Hands out each column at most once.
 class FreeColumns {
 public:
@@ -95,7 +86,8 @@ public:
             std::ranges::replace(keys_, header_key(kind), std::string("other"));
             keys_[column] = header_key(kind);
             if (scale[column] == 1 && is_among(kind, {"start", "end", "duration", "low", "high"}))
-                scale[column] = stated_scale(*named);
+                scale[column] =
+                    unit_scale(named->substr(named->find_last_of("([_ ") + 1)).value_or(1);
             chosen_.push_back(column);
         }
     }
@@ -285,6 +277,13 @@ std::string_view table_format(std::string_view text, const ReadOptions& options)
         }
     }
     return {};
+}
+
+std::optional<double> unit_scale(std::string_view name) {
+    for (const headers::Unit& unit : headers::units) {
+        if (is_listed(header_key(name), unit.names)) return unit.scale;
+    }
+    return std::nullopt;
 }
 
 bool names_an_image(std::string_view header) {

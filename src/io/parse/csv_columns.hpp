@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -55,6 +56,9 @@ struct CsvColumns {
 
 /// The format of the table that `text` starts with, or nothing if it has no complete header.
 std::string_view table_format(std::string_view text, const ReadOptions& options);
+
+/// How many seconds, Hz or pixels a unit such as "ms" is.
+std::optional<double> unit_scale(std::string_view name);
 
 /// Whether a header is one of the usual ones for the image's name or id.
 bool names_an_image(std::string_view header);

@@ -66,7 +66,7 @@ inline constexpr List asides =
     "id index unnamed:0 annotationid objectid detectionid trackid track frame count area channel "
     "view selection selec site plot location camera station sequence seqid folder indir date time "
     "datetime timestamp hour lat lon latitude longitude week overlap sensitivity model source "
-    "split observer annotator note notes comment comments pose truncated occluded difficult "
+    "split observer annotator pose truncated occluded difficult "
     "iscrowd ignore rotation angle filename datatype geometry width height";
 
 /// A unit at the end of a header, and how many seconds, Hz or pixels it is.

@@ -11,7 +11,8 @@ namespace detmetrics::io {
 std::string composed(std::string_view text) { return in_form(UnicodeForm::composed, text); }
 
 std::string spelling_key(std::string_view name) {
-    const std::string folded = in_form(UnicodeForm::caseless, name);
+    std::string folded = in_form(UnicodeForm::caseless, name);
+    if (folded.size() > 2 && folded.ends_with('.')) folded.pop_back();  // "Larus sp."
     const auto is_letter = [&](std::size_t at) {
         return at < folded.size() && static_cast<unsigned char>(folded[at]) >= 'a';
     };
@@ -19,7 +20,7 @@ std::string spelling_key(std::string_view name) {
     bool spaced = false;
     for (std::size_t at = 0; at < folded.size(); ++at) {
         const char c = folded[at];
-        const bool space = c == ' ' || c == '\t' || c == '_' ||
+        const bool space = static_cast<unsigned char>(c) <= ' ' || c == '_' ||
                            (c == '-' && is_letter(at - 1) && is_letter(at + 1));
         // 1_12 is not 11_2.
         if (!space && spaced && is_digit(c) && !key.empty() && is_digit(key.back())) key += ' ';

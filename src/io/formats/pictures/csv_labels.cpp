@@ -196,6 +196,8 @@ private:
         const auto blank = [&](std::size_t column) { return is_blank_cell(table_.cell(column)); };
         if (std::ranges::all_of(columns_.coordinates, blank) ||
             (columns_.geometry == Geometry::wkt && !read_wkt())) {
+            // Detections with a row for an image that has none have a row for every image.
+            if (!truth_) collector_.annotations().images.complete = true;
             if (means_nothing(label)) return false;
             if (!truth_) throw Error("the detection of '", label, "' has no coordinates");
             collector_.annotations().images.state.set(image, ImageState::unboxed);
