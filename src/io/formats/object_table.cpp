@@ -176,7 +176,7 @@ std::optional<double> ObjectTable::score() const {
     }
     if (text.ends_with('%'))
         return parse_number(trimmed(text.substr(0, text.size() - 1)), header()[score_column]) / 100;
-    return number(score_column) / (1 / columns.scale[score_column]);
+    return columns.scale[score_column] == 1 ? number(score_column) : number(score_column) / 100;
 }
 
 }  // namespace detmetrics::io

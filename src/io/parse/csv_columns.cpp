@@ -31,8 +31,18 @@ bool any_word(headers::List list, const Test& test) {
     return false;
 }
 
+/// Where `key` stands in `list`, or `not_found`.
+std::size_t place_in(headers::List list, std::string_view key) {
+    for (auto at = key.empty() ? not_found : list.find(key); at != not_found;
+         at = list.find(key, at + 1)) {
+        const std::size_t end = at + key.size();
+        if ((at == 0 || list[at - 1] == ' ') && (end == list.size() || list[end] == ' ')) return at;
+    }
+    return not_found;
+}
+
 bool is_listed(std::string_view key, headers::List list) {
-    return any_word(list, [&](std::string_view word) { return word == key; });
+    return place_in(list, key) != not_found;
 }
 
 struct Spelling {
@@ -100,14 +110,14 @@ public:
     /// The columns with these words, in their order. Or the one that the user named.
     [[nodiscard]] std::vector<std::size_t> all(headers::List words) const {
         std::vector<std::size_t> found;
-        while (!words.empty()) {
-            const std::string_view word = next_word(words);
-            for (std::size_t column = 0; column < keys_.size(); ++column) {
-                if (keys_[column] != word) continue;
-                if (is_chosen(column)) return {column};
-                found.push_back(column);
-            }
+        for (std::size_t column = 0; column < keys_.size(); ++column) {
+            if (!is_listed(keys_[column], words)) continue;
+            if (is_chosen(column)) return {column};
+            found.push_back(column);
         }
+        std::ranges::sort(found, {}, [&](std::size_t column) {
+            return std::pair(place_in(words, keys_[column]), column);
+        });
         return found;
     }
 
@@ -182,6 +192,7 @@ void take_geometry(FreeColumns& free, CsvColumns& columns, const ReadOptions& op
           Layout{start_and_length, headers::start, headers::length},
           Layout{start_and_length, headers::start_beside_length, headers::length},
           Layout{wkt, headers::wkt}}) {
+        if (!layout.wanted || untouched.all(layout.first).empty()) continue;
         FreeColumns trial = untouched;
         std::vector<std::size_t> taken;
         const bool found =
@@ -192,11 +203,12 @@ void take_geometry(FreeColumns& free, CsvColumns& columns, const ReadOptions& op
                       (layout.second.empty() || trial.take_pair(layout.second, taken));
         const auto chosen =
             std::ranges::count_if(taken, [&](std::size_t one) { return trial.is_chosen(one); });
-        if (!found || !layout.wanted || chosen <= most_chosen) continue;
+        if (!found || chosen <= most_chosen) continue;
         most_chosen = chosen;
         columns.geometry = layout.geometry;
         columns.coordinates = taken;
-        free = trial;
+        free = std::move(trial);
+        if (options.columns.empty()) break;
     }
     // Half of a box is not a point.
     if (columns.geometry == point && most_chosen == 0 && !free.all("w h width height").empty())

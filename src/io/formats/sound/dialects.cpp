@@ -14,8 +14,12 @@ namespace {
 void read_sound_file(const FileStart& file, std::string_view format, SoundCollector& sounds) {
     if (format == "birdbox") return read_sound_json(file.path, sounds);
     if (format == "rttm") return read_rttm(file.path, sounds);
-    const bool headed = is_among(format, {"raven", "soundscape"}) ||
-                        !table_format(file.text, sounds.options()).empty();
+    // A file that showed a format, and not by its rows, did so by its header.
+    const ReadOptions& options = sounds.options();
+    const bool headed = options.format.empty()
+                            ? !format.empty() && sound_rows_format(file.text).empty()
+                            : is_among(format, {"raven", "soundscape"}) ||
+                                  !table_format(file.text, options).empty();
     return headed ? read_sound_table(file.path, sounds) : read_sound_rows(file.path, sounds);
 }
 
