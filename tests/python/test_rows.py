@@ -269,12 +269,13 @@ def test_data_yaml_finds_the_validation_split(write, tmp_path, monkeypatch, name
         ("train: /x/train/images\nval: /x/valid/images", "cannot be found"),
         ("train: images/train\ntest: images/val", "no 'val'"),
         ("val: v.txt", "lists pictures in /lost"),
+        ("val: w.txt", "neither the pictures"),
         ("val: [images/val", "not valid YAML"),
         ("val: images/val\nkpt_shape: 17", "kpt_shape"),
     ],
 )
 def test_a_data_yaml_that_does_not_say_what_to_score(write, text, cause):
-    lay(write, BY_KIND | {"ds/v.txt": "/lost/v.png"})
+    lay(write, BY_KIND | {"ds/v.txt": "/lost/v.png", "ds/w.txt": "/x/valid/images/v.png"})
     with pytest.raises(dm.Error, match=cause):
         dm.evaluate(write("ds/data.yaml", f"names: [crow]\n{text}"), write("none.json", []))
 

@@ -36,14 +36,14 @@ struct CvatFrame : Frame {
         mark.attributes.emplace_back("occluded", shape.attribute("occluded").value());
         if (owner != shape) mark.attributes.emplace_back("track", owner.attribute("id").value());
         for (const pugi::xml_node attribute : shape.children("attribute")) {
-            const std::string_view name = attribute.attribute("name").value();
+            const std::string_view key = attribute.attribute("name").value();
             const std::string_view value = text_in(attribute);
-            if (name == "score" || name == "confidence") {
-                if (!value.empty()) mark.score = parse_number(value, name);
+            if (key == "score" || key == "confidence") {
+                if (!value.empty()) mark.score = parse_number(value, key);
                 continue;
             }
-            if (name == "difficult" && parse_flag(value, name)) mark.role = Role::difficult;
-            mark.attributes.emplace_back(name, value);
+            if (key == "difficult" && parse_flag(value, key)) mark.role = Role::difficult;
+            mark.attributes.emplace_back(key, value);
         }
         add_marks(shape, std::move(mark));
         const std::string_view group = owner.attribute("group_id").value();
@@ -52,7 +52,7 @@ struct CvatFrame : Frame {
 
 private:
     void add_marks(pugi::xml_node shape, Mark mark) {
-        const auto number = [&](const char* name) { return number_at(shape, name); };
+        const auto number = [&](const char* key) { return number_at(shape, key); };
         const std::string_view kind = shape.name();
         const double turn = shape.attribute("rotation").empty() ? 0 : number("rotation");
         if (kind == "box") {

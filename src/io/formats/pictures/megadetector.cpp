@@ -33,7 +33,6 @@ public:
           species_(options.format.ends_with("-species")),
           presence_(options.presence),
           file_(path, options.threads),
-
           collector_(options) {}
 
     Annotations read() && {

@@ -86,6 +86,10 @@ void take_pictures(YoloDataset& dataset, std::vector<fs::path> pictures, const f
         (labelled ? dataset.listed : unlabelled)
             .push_back(picture.lexically_relative(base).string());
     }
+    if (dataset.listed.empty() && (pictures.empty() || !is_there(pictures[0]))) {
+        throw Error(dataset.labels.path.string(),
+                    ": neither the pictures of its split nor their labels can be found");
+    }
     dataset.listed.insert(dataset.listed.end(), unlabelled.begin(), unlabelled.end());
     if (base.has_relative_path()) dataset.pictures = fs::proximate(base);
 }
