@@ -1,4 +1,4 @@
-"""Races 1,000 paired resamples of two COCO-sized models against hotcoco's `compare`.
+"""Races the comparison of two COCO-sized models against hotcoco's, with 1,000 resamples.
 
 Both start from finished evaluations. hotcoco's time grows in proportion to the resamples, so it
 runs fewer and is scaled up, unless --peer-resamples says 1000.
@@ -52,8 +52,10 @@ def main() -> None:
     models = first, second_model(first)
 
     results = [dm.evaluate(truth, model, protocol="coco") for model in models]
-    ours, our_time = timed(lambda: compare(*results, resamples=RESAMPLES, search=False))
-    _, with_search = timed(lambda: compare(*results, resamples=RESAMPLES))
+    by_image = {"group_by": "image", "resamples": RESAMPLES}  # As hotcoco resamples.
+    ours, our_time = timed(lambda: compare(*results, **by_image, search=False))
+    _, with_search = timed(lambda: compare(*results, **by_image))
+    by_site, by_default = timed(lambda: compare(*results))
 
     labels = hotcoco.COCO(str(truth))
     peers = [hotcoco.COCOeval(labels, labels.load_res(str(model)), "bbox") for model in models]
@@ -70,6 +72,7 @@ def main() -> None:
     rows = [
         (f"detmetrics, {len(ours.checks)} checks", our_time, check["interval"]),
         ("detmetrics, with the search", with_search, check["interval"]),
+        ("detmetrics, by site as by default", by_default, by_site.checks[0]["interval"]),
         (f"hotcoco, scaled from {fewer}", peer_time, (interval["lower"], interval["upper"])),
     ]
     print("| 1,000 resamples | Wall | CPU | Against ours | Change in AP |\n|---|--:|--:|--:|--:|")

@@ -28,6 +28,7 @@ EQUAL: list[tuple[str, Kind, dict]] = [
 ]
 WORSE: list[tuple[str, Kind, dict, dict]] = [
     ("Recall falls 15 points", Survey, {}, {"day": 0.6, "dusk": 0.6}),
+    ("Recall falls 35 points, 3 sites", Survey, {"sites": 3}, {"day": 0.4, "dusk": 0.4}),
     ("Falls 30 at dusk, rises 10 by day", Survey, {}, {"day": 0.85, "dusk": 0.45}),
     ("Likewise, at three dusk sites", Survey, {"dusk_sites": True}, {"day": 0.85, "dusk": 0.45}),
     ("3 of 12 sites go blind", Survey, {}, {"blind": 3}),

@@ -159,7 +159,8 @@ class Mosaic:
 
     def score(self, rng: np.random.Generator, recall: float = 0.95) -> dm.Result:
         frame, patch = self.birds["frame"], (self.birds["boxes"][:, :2] // 300).astype(int)
-        luck = rng.normal(0, 0.3, patch.max(axis=0) + 1)[*patch.T] + rng.normal(0, 0.95, len(frame))
+        of_patch = rng.normal(0, 0.3, patch.max(axis=0) + 1)[*patch.T]
+        luck = np.where(frame == 0, of_patch, 0) + rng.normal(0, 0.95, len(frame))
         seen = luck < ndtri(np.where(frame == 0, recall, 0.95))
         clutter = frame[rng.random(len(frame)) < 0.05]
         return scored(rng, [{}] * (frame[-1] + 1), self.birds, seen, clutter)

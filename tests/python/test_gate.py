@@ -135,6 +135,12 @@ def test_a_candidate_without_scores_needs_the_baselines_threshold(gate):
         gate(halved, halved, score=0.5)
 
 
+def test_a_baseline_that_lists_half_the_images_is_refused(gate):
+    half = dataset(model(lambda i: i < 100), FIELDS[:100])
+    with pytest.raises(dm.Error, match=r"not.run"):
+        gate(half, model(lambda i: i % 5 < 3))
+
+
 def test_f1_is_checked_without_scores_and_at_a_threshold(gate):
     assert {c["metric"] for c in gate(model(score=None), model()).checks} == {"f1"}
     timid = model(), model(score=0.3)[:100] + model()[100:]

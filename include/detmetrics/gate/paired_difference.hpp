@@ -139,10 +139,21 @@ inline void measure_spread(PairedDifference& paired, const std::vector<PairedTer
         return squares;
     };
     paired.spread = Spread::of(variance(units), effective_count(units));
+    if (within_group || sampling.group_by.empty()) return;
+
     // A few groups may agree by luck, but grouping cannot make their images agree any better.
-    if (!within_group && !sampling.group_by.empty())
-        paired.least_variance =
-            std::max(paired.least_variance, variance(sampling.cells.sum(terms)));
+    const std::vector<PairedTerm> cells = sampling.cells.sum(terms);
+    const double of_cells = variance(cells);
+    paired.least_variance = std::max(paired.least_variance, of_cells);
+    // That part of the variance is well known, which counts where a whole survey is three sites
+    // (Satterthwaite). The rest may be under its true size, so the gain is kept small.
+    constexpr Index most_freedom = 4;
+    if (!paired.testable() || sampling.units.size() > most_freedom + 1) return;
+    Spread& spread = paired.spread;
+    const double between = 1 - ratio(of_cells, spread.variance).value_or(1);
+    const double gained = between > 0 ? spread.freedom / (between * between) : HUGE_VAL;
+    spread.freedom = std::max(spread.freedom,
+                              std::min<double>({gained, most_freedom, effective_count(cells) - 1}));
 }
 
 /// Three sites say too little of their own variance to show any drop. So where the `levels` of an

@@ -70,6 +70,7 @@ public:
     }
 
     const Linear& linearise(const Sample& sample, Index label, const Row& row) {
+        if (!observed_) observe(sample);
         const auto [entry, is_new] = linear_.try_emplace(std::pair(&row, label));
         if (is_new) {
             const bool mean = label == sample.all() && row.averaged;
