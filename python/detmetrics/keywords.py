@@ -83,10 +83,10 @@ class FileOptions(ScoringOptions, total=False):
 
     truth_format: str | None
     """audacity, birdbox, birdnet, camtrap-dp, coco, coco-camera-traps, csv, cvat, dcase, dota,
-    hawkears, kitti, label-studio, labelme, labels, megadetector, megadetector-species, mot, raven,
-    rttm, soundscape, species-columns, speciesnet, speciesnet-species, text-cxcywh, text-xywh, text-
-    xyxy, ultralytics, via, visdrone, voc, wildlife-insights, yolo, yolo-pose, yolo-segment
-    (default: found from the content)"""
+    geojson, hawkears, kitti, label-studio, labelme, labels, megadetector, megadetector-species,
+    mot, raven, rttm, soundscape, species-columns, speciesnet, speciesnet-species, text-cxcywh,
+    text-xywh, text-xyxy, ultralytics, via, visdrone, voc, wildlife-insights, yolo, yolo-pose, yolo-
+    segment (default: found from the content)"""
     detections_format: str | None
     """likewise"""
     shape: Literal["box", "point", "polygon", "mask", "keypoints", "time", "time-frequency"] | None

@@ -239,6 +239,8 @@ def test_two_via_attributes_that_could_be_the_class(read):
     labels = via({"class": "Aves", "Species": "crow"}, {"class": "Aves", "Species": "gull"})
     with pytest.raises(dm.Error, match="--column label=Species"):
         read("via.json", labels)
+    with pytest.raises(dm.Error, match="Nope"):
+        read("via.json", via({"kind": "crow"}, {"kind": "gull"}), columns={"label": "Nope"})
     assert [each[1] for each in read("via.json", labels, columns={"label": "species"})] == [
         "crow",
         "gull",

@@ -2,6 +2,7 @@
 #include <array>
 
 #include "io/formats/dialect.hpp"
+#include "io/formats/pictures/geojson.hpp"
 #include "io/formats/pictures/readers.hpp"
 #include "io/formats/pictures/text/label_rows.hpp"
 #include "io/parse/names.hpp"
@@ -71,6 +72,7 @@ constexpr Format benchmark{
     [](const FileStart& file) { return shows_benchmark(benchmarks[Number], file); }, "txt"};
 
 constexpr auto dialects = std::to_array<Format>({
+    {"geojson", from_one_file<read_geojson>, shows_geojson},
     {"label-studio", from_one_file<read_label_studio>, shows_label_studio},
     {"via", from_one_file<read_via>, shows_via},
     {"labelme", read_labelme, shows_labelme, "json"},
