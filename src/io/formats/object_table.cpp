@@ -89,8 +89,8 @@ CsvColumns find_columns(Table& table, const ReadOptions& options) {
 ObjectTable::ObjectTable(const std::string& path, const ReadOptions& options, Annotations& side)
     : Table(path, options.csv.empty() ? read_text(path) : std::string(options.csv),
             [&](const Row& cells) {
-                const CsvColumns found(cells, options);
-                return found.complete() || found.only_labels();
+                return !header_format(cells, options).empty() ||
+                       CsvColumns(cells, options).only_labels();
             }),
       columns(find_columns(*this, options)),
       label_column(columns.labels.empty() ? not_found : columns.labels.front()),

@@ -31,18 +31,8 @@ bool any_word(headers::List list, const Test& test) {
     return false;
 }
 
-/// Where `key` stands in `list`, or `not_found`.
-std::size_t place_in(headers::List list, std::string_view key) {
-    for (auto at = key.empty() ? not_found : list.find(key); at != not_found;
-         at = list.find(key, at + 1)) {
-        const std::size_t end = at + key.size();
-        if ((at == 0 || list[at - 1] == ' ') && (end == list.size() || list[end] == ' ')) return at;
-    }
-    return not_found;
-}
-
 bool is_listed(std::string_view key, headers::List list) {
-    return place_in(list, key) != not_found;
+    return any_word(list, [&](std::string_view word) { return word == key; });
 }
 
 struct Spelling {
@@ -110,14 +100,14 @@ public:
     /// The columns with these words, in their order. Or the one that the user named.
     [[nodiscard]] std::vector<std::size_t> all(headers::List words) const {
         std::vector<std::size_t> found;
-        for (std::size_t column = 0; column < keys_.size(); ++column) {
-            if (!is_listed(keys_[column], words)) continue;
-            if (is_chosen(column)) return {column};
-            found.push_back(column);
+        while (!words.empty()) {
+            const std::string_view word = next_word(words);
+            for (std::size_t column = 0; column < keys_.size(); ++column) {
+                if (keys_[column] != word) continue;
+                if (is_chosen(column)) return {column};
+                found.push_back(column);
+            }
         }
-        std::ranges::sort(found, {}, [&](std::size_t column) {
-            return std::pair(place_in(words, keys_[column]), column);
-        });
         return found;
     }
 
@@ -192,7 +182,7 @@ void take_geometry(FreeColumns& free, CsvColumns& columns, const ReadOptions& op
           Layout{start_and_length, headers::start, headers::length},
           Layout{start_and_length, headers::start_beside_length, headers::length},
           Layout{wkt, headers::wkt}}) {
-        if (!layout.wanted || untouched.all(layout.first).empty()) continue;
+        if (!layout.wanted) continue;
         FreeColumns trial = untouched;
         std::vector<std::size_t> taken;
         const bool found =
@@ -274,6 +264,21 @@ CsvColumns::CsvColumns(const Table::Row& header, const ReadOptions& options,
     others = free.rest([](std::string_view /*key*/) { return true; });
 }
 
+std::string_view header_format(const Table::Row& header, const ReadOptions& options) {
+    // The thousands of tables in a folder have one header.
+    thread_local std::vector<std::string> last;
+    thread_local std::string_view last_format;
+    const bool usual = options.columns.empty() && !options.shape;
+    if (usual && std::ranges::equal(header, last)) return last_format;
+    const CsvColumns columns(header, options);
+    if (!columns.complete()) return {};
+    if (usual) {
+        last.assign(header.begin(), header.end());
+        last_format = columns.format;
+    }
+    return columns.format;
+}
+
 std::string_view table_format(std::string_view text, const ReadOptions& options) {
     // A title and notes may stand above the header.
     for (int lines = 0; lines < 20 && !text.empty(); ++lines) {
@@ -284,8 +289,9 @@ std::string_view table_format(std::string_view text, const ReadOptions& options)
         for (const char separator : {'\t', ',', ';', '|'}) {
             if (line.find(separator) == not_found) continue;
             const std::vector<std::string> cells = split(line, separator);
-            const CsvColumns columns({cells.begin(), cells.end()}, options);
-            if (columns.complete()) return columns.format;
+            if (const auto format = header_format({cells.begin(), cells.end()}, options);
+                !format.empty())
+                return format;
         }
     }
     return {};

@@ -54,6 +54,9 @@ struct CsvColumns {
     }
 };
 
+/// The format of a table with this header, or nothing if it lacks a column.
+std::string_view header_format(const Table::Row& header, const ReadOptions& options);
+
 /// The format of the table that `text` starts with, or nothing if it has no complete header.
 std::string_view table_format(std::string_view text, const ReadOptions& options);
 

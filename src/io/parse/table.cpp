@@ -15,6 +15,7 @@ namespace {
 /// How many rows are looked at to find the layout, and to learn how numbers are written.
 constexpr std::size_t layout_rows = 60;
 constexpr std::size_t sample_rows = 1000;
+constexpr std::size_t layout_bytes = std::size_t{1} << 20U;
 constexpr std::string_view no_break_space = "\u00A0";
 
 std::string_view without_padding(std::string_view cell) {
@@ -135,6 +136,7 @@ void Table::choose_separator() {
     std::pair<std::size_t, std::size_t> best;
     char chosen = ',';
     for (const char candidate : {'\t', ';', '|', ','}) {
+        if (std::string_view(text_).substr(0, layout_bytes).find(candidate) == not_found) continue;
         separator_ = candidate;
         at_ = {};
         std::map<std::size_t, std::size_t> rows_by_width;
