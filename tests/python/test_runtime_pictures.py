@@ -135,12 +135,16 @@ def test_a_mosaic_is_read_by_windows_and_gives_what_the_whole_picture_gives(
     assert asked[:-1] == [[64, 64]] * 80
 
 
+def test_a_mosaic_that_is_cut_short_fails_and_the_run_goes_on(mosaic, tmp_path):
+    mosaic.write_bytes(mosaic.read_bytes()[:600_000])
+    done = dm.run(end_to_end(), [mosaic, tmp_path / "whole.png"], tmp_path / "out.json", **MODEL)
+    assert (done.failed, done.detections) == (1, len(NESTS))
+
+
 def on_the_ground(box, crs):
     x, y, width, height = box
-    xs, ys = GROUND["transform"] * (
-        np.array([0, 0, 1, 1, 0]) * width + x,
-        np.array([0, 1, 1, 0, 0]) * height + y,
-    )
+    xs = 400_000 + 0.02 * (x + width * np.array([0, 0, 1, 1, 0]))
+    ys = 5_800_000 - 0.02 * (y + height * np.array([0, 1, 1, 0, 0]))
     return np.transpose(warp.transform(GROUND["crs"], crs, xs, ys)).tolist()
 
 
@@ -165,3 +169,29 @@ def test_detections_are_written_in_degrees(mosaic, tmp_path):
     assert_same_rows(rings, [np.ravel(on_the_ground(box, "EPSG:4326")) for box in NESTS], 1e-9)
     with pytest.raises(dm.Error, match="has no georeference"):
         dm.run(end_to_end(), tmp_path / "whole.png", tmp_path / "none.geojson", **MODEL)
+
+
+@pytest.mark.parametrize("output", ["found.json", "found.geojson"])
+@pytest.mark.parametrize(
+    ("crs", "named"),
+    [("EPSG:4326", None), ("EPSG:32633", None), ("EPSG:3857", "urn:ogc:def:crs:EPSG::3857")],
+)
+def test_truth_is_read_from_geojson_in_any_coordinates(mosaic, tmp_path, write, crs, named, output):
+    members = {"crs": {"type": "name", "properties": {"name": named}}} if named else {}
+    truth = write(
+        "truth.geojson", features([*NESTS, (300, 9, 9, 9), (900, 9, 9, 9)], crs, **members)
+    )
+    result = dm.run(end_to_end(), mosaic, tmp_path / output, truth=truth, iou=0.99, **MODEL).result
+    assert (result.overall.tp, result.overall.fp, result.overall.fn) == (4, 0, 1)
+    assert "left out 1 feature" in result.warnings[0]
+
+
+def test_geojson_that_lies_elsewhere_is_refused_and_the_report_crops_a_mosaic(
+    mosaic, tmp_path, write, cli
+):
+    found = dm.run(end_to_end(), mosaic, tmp_path / "found.json", **MODEL).output
+    far = write("far.geojson", features([(9000, 9, 9, 9)], "EPSG:4326"))
+    assert "no feature lies on" in cli("evaluate", far, found, "--images", mosaic.parent).err
+    truth = write("truth.geojson", features(NESTS[:3], "EPSG:4326"))
+    cli("evaluate", truth, found, "--images", mosaic.parent, "--html", tmp_path / "report.html")
+    assert (tmp_path / "report.html").read_text().count("data:image/jpeg") == 1

@@ -81,6 +81,10 @@ class Raster:
         return pixels
 
 
+def _moved(by: Any, xs: NDArray[Any], ys: NDArray[Any]) -> tuple[NDArray[Any], NDArray[Any]]:
+    return by.a * xs + by.b * ys + by.c, by.d * xs + by.e * ys + by.f
+
+
 def reproject(path: Path, crs: str, to_pixels: bool, points: NDArray[np.float64]) -> bool:
     """C++ calls this: see io/georeference.hpp."""
     warp = require("rasterio.warp")
@@ -99,9 +103,9 @@ def reproject(path: Path, crs: str, to_pixels: bool, points: NDArray[np.float64]
                 raise ValueError("it is no name such as EPSG:32633")
             if to_pixels:
                 xs, ys = warp.transform(crs, file.crs, *points.T) if crs else points.T
-                points.T[:] = ~file.transform * (np.array(xs), np.array(ys))
+                points.T[:] = _moved(~file.transform, np.array(xs), np.array(ys))
             else:
-                points.T[:] = warp.transform(file.crs, crs, *(file.transform * tuple(points.T)))
+                points.T[:] = warp.transform(file.crs, crs, *_moved(file.transform, *points.T))
         except Exception as error:  # PROJ's errors have no public base.
             raise Error(f"cannot go between {crs} and the pixels of {path}: {error}") from None
     return True

@@ -8,6 +8,7 @@
 #include "runtime/model/batches.hpp"
 #include "runtime/model/classes.hpp"
 #include "runtime/model/tensors.hpp"
+#include "runtime/pictures/decoded.hpp"
 #include "runtime/pictures/heads.hpp"
 #include "runtime/pictures/masks.hpp"
 #include "runtime/pictures/merge.hpp"
@@ -56,13 +57,15 @@ bool on_gpu(const Signature& signature) {
 }
 
 /// The window of a mosaic, which is read already shrunk if it is too large to hold.
-Picture window_of(const Picture& mosaic, const Placement& placement) {
+Decoded window_of(const Picture& mosaic, const Placement& placement) {
     constexpr std::size_t most_pixels = 32'000'000;
     const auto [width, height] = placement.source.size;
     const auto [across, down] = placement.target.size;
     const Size shrunk{std::min(width, 2 * across), std::min(height, 2 * down)};
-    const bool fits = pixel_count(placement.source.size) <= most_pixels;
-    return mosaic.read_window(placement.source, fits ? placement.source.size : shrunk);
+    const Size size =
+        pixel_count(placement.source.size) <= most_pixels ? placement.source.size : shrunk;
+    return decoded_by(
+        {}, [&](Decoded& window) { window.picture = mosaic.read_window(placement.source, size); });
 }
 
 /// Moves detections from the model's input to the picture. Boxes are clipped to their window, and
@@ -228,15 +231,13 @@ void Detector::look(std::span<Job> jobs) {
     }
 
     const auto in_mosaic = [](const View& view) { return view.job->picture->pixels == nullptr; };
-    std::optional<Ahead<std::pair<Picture, double>>> windows;
+    std::optional<Ahead<Decoded>> windows;
     if (std::ranges::any_of(views, in_mosaic)) {
-        windows.emplace([&, next = views.begin()]() mutable -> std::pair<Picture, double> {
+        windows.emplace([&, next = views.begin()]() mutable -> Decoded {
             next = std::find_if(next, views.end(), in_mosaic);
             if (next == views.end()) return {};
             const View& view = *next++;
-            Stopwatch watch;
-            Picture window = window_of(*view.job->picture, view.placement);
-            return {std::move(window), watch.lap()};
+            return window_of(*view.job->picture, view.placement);
         });
     }
 
@@ -255,19 +256,20 @@ void Detector::look(std::span<Job> jobs) {
         const std::span planes(*batch_);
         std::ranges::fill(planes.subspan(count * values, (places - count) * values), 0.0F);
         for (std::size_t i = 0; i < count; ++i) {
-            Timing& timing = left[i].job->frame->timing;
+            Frame& frame = *left[i].job->frame;
+            const Picture* picture = left[i].job->picture;
             Placement placement = left[i].placement;
-            Picture window;
+            const Decoded window = in_mosaic(left[i]) ? windows->take() : Decoded();
             if (in_mosaic(left[i])) {
-                double ms = 0;
-                std::tie(window, ms) = windows->take();
-                placement.source = {.size = {window.width, window.height}};
-                timing.decode += ms;
+                picture = &window.picture;
+                placement.source = {.size = {picture->width, picture->height}};
+                frame.timing.decode += window.ms;
+                if (!window.failure.empty()) frame.failure = window.failure;
                 watch.lap();
             }
-            preprocess(in_mosaic(left[i]) ? window : *left[i].job->picture, placement, model_.input,
-                       planes.subspan(i * values, values));
-            timing.preprocess += watch.lap();
+            if (window.failure.empty())
+                preprocess(*picture, placement, model_.input, planes.subspan(i * values, values));
+            frame.timing.preprocess += watch.lap();
         }
         const std::vector<Tensor> outputs = forward_pass(left.first(count));
         watch.lap();

@@ -13,7 +13,6 @@
 #include "runtime/pictures/preprocess.hpp"
 #include "runtime/pictures/records.hpp"
 #include "runtime/run/ahead.hpp"
-#include "runtime/run/stopwatch.hpp"
 
 namespace detmetrics::runtime {
 namespace {
@@ -21,19 +20,6 @@ namespace {
 constexpr unsigned most_readers = 4;
 /// Pictures stop waiting for their batch to fill once they hold this many pixels.
 constexpr std::size_t most_waiting_pixels = 16'000'000;
-
-/// Times `read`, and keeps its Error as the reason for a failure.
-template <class Read>
-Decoded decoded_by(Decoded decoded, const Read& read) {
-    Stopwatch watch;
-    try {
-        read(decoded);
-    } catch (const Error& error) {
-        decoded.failure = *error.what() == '\0' ? "unreadable" : error.what();
-    }
-    decoded.ms = watch.lap();
-    return decoded;
-}
 
 /// A video's frames, a batch at a time. One that cannot be read ends them, as a failure.
 struct VideoBatches {

@@ -2,21 +2,12 @@
 #pragma once
 
 #include <filesystem>
-#include <optional>
 #include <string>
 
+#include "runtime/pictures/decoded.hpp"
 #include "runtime/run/task.hpp"
 
 namespace detmetrics::runtime {
-
-/// A picture, or a frame of a video, as it came from its file.
-struct Decoded {
-    std::string file{};
-    std::optional<Index> frame{};
-    Picture picture{};
-    std::string failure{};
-    double ms = 0;
-};
 
 /// Gives features in degrees if `georeferenced` names the picture's file, and else annotations.
 Entry picture_entry(const Decoded& source, const Frame& frame, const Detector& detector,
