@@ -6,6 +6,7 @@
 
 #include "io/join/overlay.hpp"
 #include "io/metadata/class_names.hpp"
+#include "io/parse/names.hpp"
 
 namespace detmetrics::io {
 namespace {
@@ -177,7 +178,12 @@ std::vector<std::string> check_numbering(Join& join, const LabelPairs& pairs,
             const bool several = evidence.fit(others).labels.size() > 1;
             const bool fills_gap =
                 !evidence.all_have_truths(names) && evidence.all_have_truths(others);
-            if (!several && !(fills_gap && numbering == &from_zero && counts_from_zero)) continue;
+            // So with one class, it takes COCO's ids against a count from 0, and no exception.
+            const bool against_coco =
+                numbering == &from_zero && counts_from_zero && join.truth.images.own_ids;
+            if (!several &&
+                !(fills_gap && against_coco && evidence.fit(others).pairs == pairs.size()))
+                continue;
             // And a list that starts at 1 is not what counting from 1 is out of step with.
             const bool usual_slip =
                 numbering == &from_zero ? counts_from_zero : naming.find("0") != none;
