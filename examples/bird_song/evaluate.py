@@ -40,6 +40,9 @@ def main(data: Path, out: Path) -> None:
             f"precision {time.precision:.3f}, recall {time.recall:.3f}"
         )
 
+    print("\n## From which score can each species be trusted, if one only listens to a sample?\n")
+    print(dm.thresholds(data / "judged.csv", probability=0.9, precision=0.9, confidence=0.95))
+
     (out / "report.html").write_text(result.to_html(title="Bird song"), "utf-8")
 
 

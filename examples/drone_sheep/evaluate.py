@@ -36,6 +36,9 @@ def main(data: Path, out: Path) -> None:
         figures = f"precision {at.overall.precision:.3f}, recall {at.overall.recall:.3f}"
         print(f"{use} ({rule}): score >= {at.score} gives {figures}")
 
+    print("\n## How many sheep does the whole farm hold, if 40 of its 400 frames were counted?\n")
+    print(dm.estimate(data / "farm_counts.csv", data / "farm.json", score=SCORING["score"]))
+
     (out / "report.html").write_text(comparison.to_html(title="Sheep from a drone"), "utf-8")
 
 

@@ -55,6 +55,12 @@ def listen(rng: random.Random, songs: list[Animal], skill: float) -> list[dict]:
     return [piece for each in heard for piece in pieces(rng, each)]
 
 
+def judgement(rng: random.Random) -> tuple[str, float, str]:
+    right = rng.random() < 0.7
+    heard = hit(rng, song(rng), 0.08) if right else false_alarm(rng, song(rng))
+    return heard.label, round(heard.score, 3), "y" if right else "n"
+
+
 def save_birdbox(path: Path, detections: list[dict]) -> None:
     files = sorted({piece["filename"] for piece in detections})
     save(path, json.dumps({"audio_files": files, "detections": detections}))
@@ -85,3 +91,5 @@ def write(folder: Path, rng: random.Random) -> None:
     save_birdbox(folder / "test_wrong_mapping.json", shifted)
     save_rows(folder / "test.rttm", [(*turn, "<NA> <NA>") for turn in turns], " ")
     save_rows(folder / "sites.csv", [("file", "site"), *recordings])
+    judged = [judgement(rng) for _ in range(1500)]
+    save_rows(folder / "judged.csv", [("species", "confidence", "correct"), *judged])

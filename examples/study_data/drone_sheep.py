@@ -54,3 +54,16 @@ def write(folder: Path, rng: random.Random) -> None:
     for model, (*_, milliseconds) in MODELS.items():
         found = {name: look(rng, model, flocks[name], ground) for name, ground, _ in frames}
         save_run(folder / f"{model}.json", found, ["sheep"], milliseconds, points=model == "unet")
+    write_farm(folder, rng)
+
+
+def write_farm(folder: Path, rng: random.Random) -> None:
+    """A whole survey, in which most frames are empty and a few hold large flocks."""
+    flocks = {}
+    for number in range(400):
+        groups = round(rng.lognormvariate(1.5, 1)) if rng.random() < 0.4 else 0
+        flocks[f"FARM_{number:04}.jpg"] = [cluster(rng, 80) for _ in range(groups)]
+    found = {name: look(rng, "unet", flock, "dry") for name, flock in flocks.items()}
+    save_run(folder / "farm.json", found, ["sheep"], MODELS["unet"][-1], points=True)
+    counts = [(name, sum(map(len, flocks[name]))) for name in rng.sample(list(flocks), 40)]
+    save_rows(folder / "farm_counts.csv", [("image", "count"), *counts])

@@ -60,7 +60,8 @@ inline BreakdownIntervals intervals_of(const Breakdown& shown, StratumFigures& f
 }  // namespace detail
 
 /// A score threshold that a rule chose is held where it is.
-inline Intervals intervals(const Result& result, const Resampling& resampling = {}) {
+inline Intervals intervals(const Result& result, Resampling resampling = {}) {
+    if (resampling.group_by.empty()) resampling.group_by = result.settings.group_by;
     const detail::Sampling sampling = detail::sampling_of(result.evaluation->matcher(), resampling);
     const detail::PlacedModel model{result, sampling.blocks};
     const detail::Resamples of_units(sampling.units, resampling);

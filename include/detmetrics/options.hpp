@@ -41,6 +41,8 @@ struct Options {
     std::optional<ScoreRule> score{};
     ClassScores class_score{};
     bool per_class = false;
+    std::optional<double> confidence{};
+    std::string group_by{};
     Protocol protocol{};
     std::vector<std::string> by{};
     SizeEdges size_edges{};
@@ -83,6 +85,12 @@ void for_each_option(detail::MaybeConst<Options> auto& o, auto row) {
     row(o.class_score, {group, "class_score", "CLASS=S", "a class's own threshold"});
     row(o.per_class,
         {group, "per_class", "", "apply the rule in score (default best) to each class by itself"});
+    row(o.confidence,
+        {group, "confidence", "C",
+         "make the rule precision= or recall= hold on new images with this confidence, like 0.95"});
+    row(o.group_by, {"strata", "group_by", "COLUMN",
+                     "a condition whose images were sampled together, such as a site, or image. "
+                     "Intervals and guarantees default to a site or sequence that the data name"});
 
     group = "strata";
     row(o.by, {group, "by", "AXES",
@@ -172,6 +180,17 @@ inline Rules rules_of(const Options& options) {
     validate(options.sound);
     for (const auto& [name, score] : options.class_score) {
         if (std::isnan(score)) throw Error("the score of ", name, " is not a number");
+    }
+    if (options.confidence) {
+        using enum ScoreRule::Goal;
+        validate_confidence(*options.confidence);
+        // A fixed score may be what such a rule gave on a validation set.
+        const ScoreRule::Goal goal = options.score ? options.score->goal : best;
+        if (goal != precision && goal != recall && goal != fixed) {
+            throw Error(
+                "confidence goes with the score rules precision= and recall=. To count "
+                "only detections from some confidence up, give that as the score");
+        }
     }
     Rules rules{.protocol = options.protocol};
     const bool windows = options.sound.window || options.protocol.birdnet_windows;

@@ -10,6 +10,7 @@
 #include <utility>
 #include <vector>
 
+#include "detmetrics/decisions/certifier.hpp"
 #include "detmetrics/metrics/confusion.hpp"
 #include "detmetrics/metrics/curve.hpp"
 #include "detmetrics/metrics/hausdorff.hpp"
@@ -30,9 +31,9 @@ public:
     Evaluation(Dataset data, Rules rules, const Options& options)
         : matcher_(std::move(data), std::move(rules), options.threads),
           outcomes_(matcher_.outcomes()),
-          point_(operating_point(matcher_.data(), options.protocol, options.score,
-                                 options.class_score, options.per_class,
-                                 [this](Index label) { return steps(label); })),
+          point_(choose_point(
+              matcher_.data(), options, [this](Index label) { return steps(label); },
+              [this]() -> const Matcher& { return matcher_; }, outcomes_)),
           matches_(matcher_.matches(point_.score, point_.by_label(matcher_.data().classes))) {}
 
     [[nodiscard]] const OperatingPoint& point() const { return point_; }

@@ -38,6 +38,7 @@ void bind_runtime(py::module_& parent);
 void bind_listener(py::module_& parent);
 void bind_gate(py::module_& parent);
 void bind_diagnosis(py::module_& parent);
+void bind_decisions(py::module_& parent);
 
 /// A str, even of a file name that is not UTF-8.
 inline py::str to_str(std::string_view text) {

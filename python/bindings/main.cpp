@@ -17,4 +17,5 @@ PYBIND11_MODULE(_core, module) {
     bind_listener(module);
     bind_gate(module);
     bind_diagnosis(module);
+    bind_decisions(module);
 }

@@ -20,6 +20,7 @@ from detmetrics.outputs import InputWarning
 from detmetrics.result import Result
 
 if TYPE_CHECKING:
+    from detmetrics.decisions import Checklist, Thresholds, Totals, estimate, sample, thresholds
     from detmetrics.gate import Comparison, compare
     from detmetrics.labels import Audit, check, convert
     from detmetrics.runtime import Run, run
@@ -27,6 +28,7 @@ if TYPE_CHECKING:
 __all__ = [
     "Audit",
     "Breakdown",
+    "Checklist",
     "Comparison",
     "Confusion",
     "Curve",
@@ -41,17 +43,23 @@ __all__ = [
     "Result",
     "Run",
     "ScoringOptions",
+    "Thresholds",
     "Timeline",
+    "Totals",
     "__version__",
     "check",
     "compare",
     "convert",
+    "estimate",
     "evaluate",
     "run",
+    "sample",
+    "thresholds",
 ]
 
 # Loaded on first use, so that scoring a small set does not wait for them.
 _LAZY = {
+    "decisions": ("Checklist", "Thresholds", "Totals", "estimate", "sample", "thresholds"),
     "gate": ("Comparison", "compare"),
     "labels": ("Audit", "check", "convert"),
     "runtime": ("Run", "run"),

@@ -34,6 +34,11 @@ class ScoringOptions(TypedDict, total=False):
     """a class's own threshold"""
     per_class: bool | None
     """apply the rule in score (default best) to each class by itself"""
+    confidence: float | None
+    """make the rule precision= or recall= hold on new images with this confidence, like 0.95"""
+    group_by: str | None
+    """a condition whose images were sampled together, such as a site, or image. Intervals and
+    guarantees default to a site or sequence that the data name"""
     by: str | Sequence[str] | None
     """split by size, crowding, a condition or an attribute: size,lighting,lighting:size"""
     size_edges: str | Sequence[float | str] | None

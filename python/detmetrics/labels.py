@@ -45,7 +45,6 @@ def check(
     detections: StrPath | None = None,
     *,
     split: StrPath | None = None,
-    group_by: str | None = None,
     rare: int = 10,
     anchor_scales: Sequence[float] = (),
     anchor_ratios: Sequence[float] = (0.5, 1, 2),
@@ -55,8 +54,8 @@ def check(
     """Audits labels, and detections too if they are given.
 
     Args:
-        split: The labels of another split, which should share no image with these.
-        group_by: A condition, or "folder", that the two splits should not share either.
+        split: The labels of another split, which should share no image with these, nor a
+            value of `group_by`.
         rare: A class with fewer labels is reported.
         anchor_scales: With `anchor_ratios` (height over width), a model's anchors. They fit a
             label at the IoU in `iou`.
@@ -67,7 +66,7 @@ def check(
     scoring, inputs = native_options(options)
     audit = Audit(
         _core.labels.check(
-            truth, detections, split, scoring, inputs, *anchors, rare, group_by or ""
+            truth, detections, split, scoring, inputs, *anchors, rare, scoring.group_by
         )
     )
     warn(audit.warnings)

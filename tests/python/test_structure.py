@@ -19,21 +19,26 @@ def order(names):
 
 
 LAYERS = order("""
-    core geometry match metrics strata protocols audio option options prepare collection
+    core geometry match metrics strata protocols audio option options
+    stats/distributions stats/linear stats/blocks stats/sampling
+    decisions/guarantee decisions/certifier prepare collection
     result evaluate evaluator stats intervals gate compare diagnosis diagnose audit check
+    decisions sample thresholds estimate
     detmetrics internal io report runtime
 """)
 PYTHON_LAYERS = order("""
     _core media tables keywords options outputs extras cluster intervals diagnosis result files
-    outlines frameworks arrays evaluator labels gate coco torchmetrics runtime sound plots report
-    cli __main__ __init__
+    outlines frameworks arrays evaluator labels gate decisions coco torchmetrics runtime sound
+    plots report cli __main__ __init__
 """)
 PACKAGE = Path(detmetrics.__file__).parent
 STUBS = sorted(PACKAGE.glob("_core/*.pyi"))
 
 
 def layer(path):
-    return LAYERS.index(path.removeprefix("detail/").partition("/")[0].removesuffix(".hpp"))
+    """A header's own place in the list, or else its folder's."""
+    name = path.removeprefix("detail/").removesuffix(".hpp")
+    return LAYERS.index(name if name in LAYERS else name.partition("/")[0])
 
 
 def allowed(header):

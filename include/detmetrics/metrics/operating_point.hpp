@@ -51,12 +51,12 @@ inline ClassScores known_scores(ClassScores stated, const Dictionary& classes) {
     return stated;
 }
 
-/// `steps_of(label)` gives every step of a class's curve, or with `none` of all together. With
-/// `per_class`, a class that has no truths takes the threshold of all together.
-template <class StepsOf>
+/// `choose(rule, label, truths)` applies a rule to a class, or with `none` to all together. With
+/// `per_class`, a class for which it gives nothing takes the threshold of all together.
+template <class Choose>
 OperatingPoint operating_point(const Dataset& data, const Protocol& protocol,
                                std::optional<ScoreRule> rule, const ClassScores& stated,
-                               bool per_class, const StepsOf& steps_of) {
+                               bool per_class, const Choose& choose) {
     if (per_class && !rule) rule = ScoreRule(ScoreRule::Goal::best, 1);
     if ((rule || !stated.empty()) && !data.detections.scored())
         throw Error("the detections have no scores to put a threshold on");
@@ -69,12 +69,11 @@ OperatingPoint operating_point(const Dataset& data, const Protocol& protocol,
         return point;
     }
     const std::vector<std::int64_t> truths = counted_truths(data, protocol);
-    point.score = choose_score(*rule, steps_of(none), truths.back(), data.images.size(), per_class);
+    point.score = choose(*rule, none, truths.back());
     for (Index label = 0; per_class && label < data.classes.size(); ++label) {
-        if (truths[label] == 0) continue;
-        if (const Figure score =
-                choose_score(*rule, steps_of(label), truths[label], data.images.size(), true))
-            point.own.try_emplace(data.classes[label], *score);
+        if (point.own.contains(data.classes[label])) continue;
+        if (const Figure score = choose(*rule, label, truths[label]))
+            point.own.emplace(data.classes[label], *score);
     }
     return point;
 }

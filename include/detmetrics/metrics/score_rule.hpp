@@ -70,6 +70,11 @@ struct ScoreRule {
 
 namespace detail {
 
+inline void validate_confidence(double confidence) {
+    if (!(confidence >= 0.5 && confidence < 1))
+        throw Error("the confidence must be 0.5 or more and under 1, like 0.95, not ", confidence);
+}
+
 /// The score that best meets `rule`, and of equally good ones the highest. `steps` must hold every
 /// score. Returns nothing if there are no steps. If no threshold meets the rule it throws Error,
 /// unless it is `lenient`: then all detections count for a goal of recall, and otherwise none.

@@ -9,6 +9,7 @@
 #include <utility>
 #include <vector>
 
+#include "detmetrics/decisions/certifier.hpp"
 #include "detmetrics/options.hpp"
 #include "detmetrics/prepare/songs.hpp"
 
@@ -81,9 +82,11 @@ inline void merge_songs(Dataset& data, const Objects& pieces, const Options& opt
     if (pieces.scored()) {
         const auto& curves = data.remade_curves =
             song_curves(data, pieces, songs_at, rules_of(options), options.threads);
-        point = operating_point(
-            data, options.protocol, options.score, options.class_score, options.per_class,
-            [&](Index label) { return label == none ? curves.back() : curves[label]; });
+        std::optional<Matcher> truths;
+        point = choose_point(
+            data, options,
+            [&](Index label) { return label == none ? curves.back() : curves[label]; },
+            [&]() -> const Matcher& { return truths.emplace(data, rules_of(options), 1); });
     }
     std::vector<double> scores = point.by_label(data.classes);
     // The pieces of a pooled class still have their species.

@@ -20,6 +20,9 @@ COMMANDS = {
     "compare": "say whether a new model is worse than the baseline, and where",
     "check": "audit labels before trusting a score",
     "diagnose": "find out why a model fails",
+    "sample": "draw the detections or images that a person should check",
+    "thresholds": "find each class's threshold from detections judged right or wrong",
+    "estimate": "estimate a survey's true total from the labels of a part",
     "convert": "write labels or detections in another format",
 }
 

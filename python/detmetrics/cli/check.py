@@ -25,8 +25,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("truth", metavar="TRUTH", help="the labels")
     parser.add_argument("detections", metavar="DETECTIONS", nargs="?", help="to audit as well")
     add = parser.add_argument_group("checking").add_argument
-    add("--split", metavar="LABELS", help="another split, which should share no image")
-    add("--group-by", metavar="COLUMN", help="a condition, or folder, that it should not share")
+    add(
+        "--split", metavar="LABELS", help="another split, which should share no image or --group-by"
+    )
     add("--rare", type=int, default=10, metavar="N", help="report smaller classes (default 10)")
     add("--anchor-scales", type=numbers, default=(), metavar="LIST", help="they fit at --iou")
     add(
@@ -49,7 +50,6 @@ def run(arguments: argparse.Namespace) -> int:
         arguments.truth,
         arguments.detections,
         split=arguments.split,
-        group_by=arguments.group_by,
         rare=arguments.rare,
         anchor_scales=arguments.anchor_scales,
         anchor_ratios=arguments.anchor_ratios,

@@ -78,8 +78,7 @@ def run(arguments: argparse.Namespace) -> int:
         scores=dict(map(_model_score, arguments.model_score)),
         strict=arguments.strict,
         search=not arguments.no_search,
-        **resampling_options(arguments),
-        **scoring_options(arguments),
+        **{**resampling_options(arguments), **scoring_options(arguments)},
     )
     reports = {
         arguments.json: comparison.to_json,

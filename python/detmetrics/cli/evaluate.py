@@ -49,11 +49,6 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def add_resampling_options(parser: argparse.ArgumentParser) -> Callable[..., object]:
     add = parser.add_argument_group("uncertainty").add_argument
-    add(
-        "--group-by",
-        metavar="COLUMN",
-        help="resample these together, or image (default: a site, location, video or sequence)",
-    )
     add("--resamples", type=int, metavar="N", help=f"default {RESAMPLES}")
     add("--seed", type=int, metavar="N", help="default 0")
     return add

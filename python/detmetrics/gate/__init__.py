@@ -23,7 +23,6 @@ def compare(
     names: Sequence[str] | None = None,
     rules: StrPath | Mapping[str, Any] | None = None,
     scores: Mapping[str, float] | None = None,
-    group_by: str | None = None,
     resamples: int = RESAMPLES,
     seed: int = 0,
     strict: bool = False,
@@ -38,23 +37,22 @@ def compare(
         names: What to call the models, the baseline first. By default, their files' names.
         rules: A gate.toml, or its content as a dict.
         scores: Each model's own frozen threshold, by its name or as "baseline" or "candidate".
-        group_by: A condition whose images are resampled together, or "image". By default it is the
-            site, location, video or sequence, if the data name one.
         strict: Let an inconclusive comparison block, as a failed one does.
         search: Also look for the classes, sizes and conditions that got worst.
-        options: How to read and score paths. See `FileOptions` and `ScoringOptions`.
+        options: How to read and score paths. See `FileOptions` and `ScoringOptions`. The images of
+            each `group_by` are resampled together, and results take that too.
 
     Raises:
         Error: The input, a rule or an option is bad.
     """
-    plan = resampling(group_by, resamples, seed)
+    plan = resampling(options.get("group_by"), resamples, seed)
     settings = _gate.Settings(read_rules(rules, scores or {}), plan, strict, search)
     results = [each._native for each in inputs if isinstance(each, Result)]
     paths = [source(each, "a model") for each in inputs if not isinstance(each, Result)]
     if (len(results) or len(paths) - 1) < 2 or (results and paths):
         raise TypeError("give the paths of a truth and two models or more, or two results or more")
-    if results and options:
-        raise _core.Error(f"results are already scored, so they take no {', '.join(options)}")
+    if results and (idle := [name for name in options if name != "group_by"]):
+        raise _core.Error(f"results are already scored, so they take no {', '.join(idle)}")
     if results:
         native = _gate.compare(results, settings, names or [])
     else:

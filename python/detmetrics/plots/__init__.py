@@ -5,6 +5,7 @@ They need the `report` extra.
 """
 
 from detmetrics.plots.comparison import differences, latency, model_curves
+from detmetrics.plots.decisions import judged, sample, totals
 from detmetrics.plots.diagnosis import calibration, counts, errors, size_cliff
 from detmetrics.plots.result import centres, confusion, pr_curves, thresholds, timeline
 from detmetrics.plots.strata import heat_map, strata
@@ -17,11 +18,14 @@ __all__ = [
     "differences",
     "errors",
     "heat_map",
+    "judged",
     "latency",
     "model_curves",
     "pr_curves",
+    "sample",
     "size_cliff",
     "strata",
     "thresholds",
     "timeline",
+    "totals",
 ]
