@@ -6,33 +6,19 @@ their fastest way. torchmetrics runs if it is installed, and works in single pre
 
 import contextlib
 import importlib.util
-import json
 import sys
 import time
-from collections import defaultdict
 from collections.abc import Callable, Sequence
 
 import hotcoco
 import numpy as np
-from vernier import instance
 
 import detmetrics as dm
 from generate import WORKLOADS
+from sources import Side, as_arrays
 
-Side = list[dict[str, np.ndarray]]
+_SHAPES = {"masks": "mask", "keypoints": "keypoints"}
 CATEGORIES = [{"id": label, "name": str(label)} for label in range(1, 81)]
-
-
-def by_image(records: list[dict], images: list[int], **columns: tuple[str, type]) -> Side:
-    groups = defaultdict(list)
-    for record in records:
-        groups[record["image_id"]].append(record)
-    columns |= {"boxes": ("bbox", float), "labels": ("category_id", int)}
-    side = [
-        {name: np.array([r[key] for r in groups[i]], kind) for name, (key, kind) in columns.items()}
-        for i in images
-    ]
-    return [each | {"boxes": each["boxes"].reshape(-1, 4)} for each in side]
 
 
 def joined(side: Side) -> dict[str, np.ndarray]:
@@ -47,7 +33,8 @@ def matrix(predictions: Side) -> np.ndarray:
 
 
 def with_detmetrics(predictions: Side, targets: Side) -> Sequence[float]:
-    evaluator = dm.Evaluator(box_format="xywh", protocol="coco")
+    shape = next((_SHAPES[key] for key in predictions[0] if key in _SHAPES), "box")
+    evaluator = dm.Evaluator(box_format="xywh", shape=shape, protocol="coco")
     for first in range(0, len(targets), 16):
         evaluator.update(predictions[first : first + 16], targets[first : first + 16])
     return evaluator.compute().coco
@@ -66,6 +53,8 @@ def with_hotcoco(predictions: Side, targets: Side) -> Sequence[float]:
 
 
 def with_vernier(predictions: Side, targets: Side) -> Sequence[float]:
+    from vernier import instance
+
     truth, count = joined(targets), len(targets)
     images = {"id": np.arange(count), "width": np.full(count, 640), "height": np.full(count, 480)}
     annotations = {
@@ -100,11 +89,7 @@ def torchmetrics_entrant(predictions: Side, targets: Side) -> Callable[..., Sequ
 
 
 def main() -> None:
-    truth, detections = (json.loads(path.read_text()) for path in WORKLOADS["coco"].files())
-    images = sorted(image["id"] for image in truth["images"])
-    predictions = by_image(detections, images, scores=("score", float))
-    targets = by_image(truth["annotations"], images, area=("area", float), iscrowd=("iscrowd", int))
-    del truth, detections
+    targets, predictions = as_arrays(*WORKLOADS["coco"].files())
     entrants = {"detmetrics": with_detmetrics, "hotcoco": with_hotcoco, "vernier": with_vernier}
     if importlib.util.find_spec("torchmetrics"):
         entrants["torchmetrics"] = torchmetrics_entrant(predictions, targets)

@@ -12,16 +12,18 @@ import sys
 import time
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 
 class Job(NamedTuple):
-    truth: str
-    detections: str
+    truth: Any
+    detections: Any
     threads: int
     kind: str
     cap: int
     """With any but COCO's 100, only AP50 and AP75 are compared."""
+    source: str = "json"
+    """The form that the inputs are put in before the clock starts: see sources.py."""
 
     @property
     def caps(self) -> tuple[int, ...]:
@@ -45,6 +47,13 @@ def detmetrics() -> Score:
         return result.coco or [result.overall.ap, result.overall.ap50, result.overall.ap75]
 
     return score
+
+
+def from_arrays(name: str) -> Score:
+    import arrays
+
+    score = getattr(arrays, f"with_{name}")
+    return lambda job: score(job.detections, job.truth)
 
 
 def vernier() -> Score:
@@ -99,15 +108,18 @@ def peak_megabytes() -> float:
 
 
 def main(name: str, job: Job) -> None:
-    score = ENTRANTS[name]()
-    start = time.perf_counter()
+    score = from_arrays(name) if job.source == "arrays" else ENTRANTS[name]()
+    if job.source != "json":
+        from sources import SOURCES
+
+        truth, detections = SOURCES[job.source](Path(job.truth), Path(job.detections))
+        job = job._replace(truth=truth, detections=detections)
+    start, cpu_start = time.perf_counter(), time.process_time()
     with contextlib.redirect_stdout(None):
         figures = [-1 if figure is None else float(figure) for figure in score(job)]
-    seconds = time.perf_counter() - start
+    times = {"seconds": time.perf_counter() - start, "cpu": time.process_time() - cpu_start}
     figures = figures if job.cap == 100 else figures[1:3]
-    print(
-        "\n" + json.dumps({"seconds": seconds, "megabytes": peak_megabytes(), "figures": figures})
-    )
+    print("\n" + json.dumps(times | {"megabytes": peak_megabytes(), "figures": figures}))
 
 
 if __name__ == "__main__":

@@ -13,7 +13,6 @@ import numpy as np
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import min_weight_full_bipartite_matching
 from scipy.spatial import cKDTree
-from vernier import instance
 
 import detmetrics as dm
 from entrants import peak_megabytes
@@ -76,6 +75,8 @@ def peers_by_site() -> None:
         return evaluator.slice_by(slices)
 
     def with_vernier() -> object:
+        from vernier import instance
+
         evaluator = instance.Evaluator(iou=instance.Bbox(), parity_mode="strict")
         texts = truth.read_bytes(), detections.read_bytes()
         return evaluator.evaluate(*texts, manifest=manifest, num_threads=2)
@@ -120,6 +121,30 @@ def colony(rng: np.random.Generator) -> None:
     report("The same, optimally by distance", lambda: evaluate(*scene, distance=8), 1)
 
 
+def dense_colony(count: int) -> None:
+    """Nests 10 px apart, so that each has 28 others within the distance."""
+    rng, side = np.random.default_rng(0), range(round(count**0.5))
+    nests = np.stack(np.meshgrid(side, side), -1).reshape(-1, 2) * 10.0
+    truths, found = (nests + rng.normal(0, 3, nests.shape) for _ in range(2))
+    found[::10] = rng.uniform(0, nests.max(), found[::10].shape)
+    scene = [{"points": found, "scores": rng.random(len(found))}], [{"points": truths}]
+    report(f"A colony of {count:,} points, within 30 px", lambda: evaluate(*scene, distance=30), 1)
+
+
+def songs(recordings: int) -> None:
+    """A hundred songs to a recording, each heard in three pieces."""
+    rng = np.random.default_rng(0)
+    evaluator = dm.Evaluator(["wren", "robin"], shape="time", song_gap=0.5)
+    for _ in range(recordings):
+        starts, labels = np.cumsum(rng.uniform(4, 20, 100)), rng.integers(2, size=100)
+        pieces = (starts[:, None] + [0, 1, 2]).reshape(-1, 1) + np.array([0, 0.9])
+        evaluator.update(
+            [{"spans": pieces, "labels": labels.repeat(3), "scores": rng.random(300)}],
+            [{"spans": starts[:, None] + [0, 3], "labels": labels}],
+        )
+    report(f"`compute` on {100 * recordings:,} songs in pieces", evaluator.compute)
+
+
 def points(rng: np.random.Generator) -> None:
     truths = rng.uniform(0, 500, (1000, 1000, 2))
     found = truths + rng.normal(0, 2, truths.shape)
@@ -139,5 +164,8 @@ if __name__ == "__main__":
     peers_by_site()
     points(np.random.default_rng(0))
     in_own_process(colony, np.random.default_rng(0))
+    for scale in (1, 10):
+        dense_colony(10_000 * scale)
+        songs(100 * scale)
     for size in ((100_000, 80), (1_000_000, 80), (1_000_000, 13_000)):
         in_own_process(growth, *size)

@@ -102,10 +102,10 @@ public:
     }
 
     /// NumPy's numbers and tensors stand for their values.
-    static Index place_among(const py::dict& places, const py::object& id) {
-        py::object found = entry_of(places, id);
-        if (!found && !PyLong_Check(id.ptr()) && py::hasattr(id, "item"))
-            found = entry_of(places, id.attr("item")());
+    static Index place_among(const py::dict& places, const py::object& key) {
+        py::object found = entry_of(places, key);
+        if (!found && !PyLong_Check(key.ptr()) && py::hasattr(key, "item"))
+            found = entry_of(places, key.attr("item")());
         return found ? static_cast<Index>(PyLong_AsSize_t(found.ptr())) : none;
     }
 

@@ -1,5 +1,3 @@
-#include <pybind11/numpy.h>
-
 #include <cmath>
 #include <mutex>
 #include <tuple>
@@ -7,44 +5,10 @@
 #include "bindings.hpp"
 #include "detmetrics/evaluator.hpp"
 #include "detmetrics/io/archive.hpp"
-#include "shapes.hpp"
+#include "frames.hpp"
 
 namespace detmetrics::python {
 namespace {
-
-using Numbers = py::array_t<double, py::array::c_style>;
-using Texts = std::vector<std::string>;
-
-/// One side of one image, as evaluator.py prepares it: every column has a row for each object.
-struct Arrays {
-    std::variant<Numbers, std::vector<Outlined>>
-        shapes;  ///< Four columns for boxes, two for points or spans, or none.
-    BoxFormat format;
-    std::pair<double, double> scale;  ///< From the boxes' x and y to pixels.
-    std::variant<Numbers, Texts> labels;
-    std::map<std::string, Numbers> numbers;  ///< scores, area, iscrowd, ignore and difficult.
-    std::map<std::string, Texts> attributes;
-
-    [[nodiscard]] py::ssize_t rows() const {
-        const auto* boxes = std::get_if<Numbers>(&shapes);
-        return boxes == nullptr ? std::ssize(std::get<std::vector<Outlined>>(shapes))
-                                : boxes->shape(0);
-    }
-
-    [[nodiscard]] const double* column(const std::string& name) const {
-        const auto found = numbers.find(name);
-        return found == numbers.end() ? nullptr : found->second.data();
-    }
-};
-
-struct Frame {
-    std::optional<std::string> id;
-    std::pair<double, double> size;
-    std::optional<double> duration;
-    Properties conditions;
-    Arrays truths;
-    Arrays detections;
-};
 
 /// A Collection that Python threads can share while the GIL is released.
 class SharedCollection {
@@ -208,26 +172,16 @@ private:
     Domain domain_;
 };
 
+void refuse_misread_boxes(const Result& result) {
+    if (2 * result.overall.found >= result.overall.truths) return;
+    if (const std::string doubt = likely_misreading(result.data()); !doubt.empty())
+        throw Error(doubt, ", and state it with box_format=");
+}
+
 }  // namespace
 
 void bind_evaluator(py::module_& module) {
-    py::class_<Arrays>(module, "Arrays")
-        .def(py::init([](decltype(Arrays::shapes) shapes, std::string_view box_format,
-                         std::pair<double, double> scale, decltype(Arrays::labels) labels,
-                         decltype(Arrays::numbers) numbers,
-                         decltype(Arrays::attributes) attributes) {
-                 return Arrays{std::move(shapes),
-                               parse_enum<BoxFormat>("box format", box_format, names_of<BoxFormat>),
-                               scale,
-                               std::move(labels),
-                               std::move(numbers),
-                               std::move(attributes)};
-             }),
-             "shapes"_a, "box_format"_a, "scale"_a, "labels"_a, "numbers"_a, "attributes"_a);
-    py::class_<Frame>(module, "Frame")
-        .def(py::init<std::optional<std::string>, std::pair<double, double>, std::optional<double>,
-                      Properties, Arrays, Arrays>(),
-             "id"_a, "size"_a, "duration"_a, "conditions"_a, "truths"_a, "detections"_a);
+    bind_frames(module);
     py::class_<SharedCollection>(module, "Collection")
         .def(py::init<const Texts&, const std::vector<std::int64_t>&, std::string_view>(),
              "classes"_a, "numbers"_a, "shape"_a)
@@ -241,10 +195,12 @@ void bind_evaluator(py::module_& module) {
         .def("merge", &SharedCollection::merge, "other"_a, WithoutGil())
         .def(
             "compute",
-            [](SharedCollection& self, const Options& options) {
-                return evaluate(self.dataset(), options);
+            [](SharedCollection& self, const Options& options, bool format_stated) {
+                Result result = evaluate(self.dataset(), options);
+                if (!format_stated) refuse_misread_boxes(result);
+                return result;
             },
-            "options"_a, WithoutGil());
+            "options"_a, "format_stated"_a, WithoutGil());
 }
 
 }  // namespace detmetrics::python

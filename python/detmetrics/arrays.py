@@ -129,6 +129,9 @@ class Reader:
             )
         frames = []
         for number, given in enumerate(zip(predictions, targets, strict=True)):
+            if self.shape == "box" and (plain := _core.plain_frame(*given, self.box_format)):
+                frames.append(plain)
+                continue
             side = "predictions"
             try:
                 prediction = as_dict(given[0], self.classes, is_truth=False)

@@ -18,6 +18,7 @@ class Evaluator:
         classes: The names of labels 0, 1, ..., or a mapping such as {1: "corvid", 2: "pigeon"}.
             Without it, each label names its own class.
         box_format: Two corners, a corner and a size, or the centre and a size, in pixels.
+            Left out, it is two corners, and `compute` refuses boxes that fit another far better.
         shape: Compare `masks`, `polygons`, `keypoints` or sounds, in place of boxes or points.
         sigmas: How much labels of each keypoint scatter. The default is COCO's 17, for a person.
         options: See `ScoringOptions`.
@@ -27,7 +28,7 @@ class Evaluator:
         self,
         classes: Sequence[str] | Mapping[int, str] | None = None,
         *,
-        box_format: Literal["xyxy", "xywh", "cxcywh"] = "xyxy",
+        box_format: Literal["xyxy", "xywh", "cxcywh"] | None = None,
         shape: Literal[
             "box", "point", "mask", "polygon", "keypoints", "time", "time-frequency"
         ] = "box",
@@ -38,7 +39,7 @@ class Evaluator:
             raise _core.Error(f"classes must be a list of names, such as [{classes!r}]")
         if not isinstance(classes, Mapping):
             classes = {} if classes is None else dict(enumerate(classes))
-        if box_format not in (formats := ["xyxy", "xywh", "cxcywh"]):
+        if box_format is not None and box_format not in (formats := ["xyxy", "xywh", "cxcywh"]):
             raise _core.unknown("box format", box_format, formats)
         self._classes = dict(classes)
         self._box_format, self._shape, self._sigmas = box_format, shape, list(map(float, sigmas))
@@ -79,7 +80,7 @@ class Evaluator:
             self._collection.update_matrix(*matrices)
             return
 
-        reader = Reader(self._classes, self._box_format, self._shape, self._sigmas)
+        reader = Reader(self._classes, self._box_format or "xyxy", self._shape, self._sigmas)
         self._collection.update(reader.frames(predictions, targets))
 
     def merge(self, other: "Evaluator") -> None:
@@ -88,7 +89,8 @@ class Evaluator:
 
     def compute(self) -> Result:
         """Scores all images so far. More can be added afterwards."""
-        result = Result(self._collection.compute(self._options))
+        stated = self._box_format is not None or self._shape != "box"
+        result = Result(self._collection.compute(self._options, stated))
         warn(result.warnings)
         return result
 

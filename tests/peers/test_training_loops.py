@@ -99,8 +99,9 @@ def test_supervision_detections_go_in():
         (1, 0, 1),
         (0, 1, 2),
     ]
-    with pytest.raises(dm.Error, match="box_format"):
-        dm.Evaluator(box_format="xywh").update([found], [target])
+    otherwise = dm.Evaluator(["corvid", "pigeon"], box_format="xywh")
+    otherwise.update([found, supervision.Detections.empty()], [target, target])
+    assert otherwise.compute().overall == result.overall
 
 
 CLIENTS = """

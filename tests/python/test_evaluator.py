@@ -4,6 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
+from scipy.optimize import linear_sum_assignment
 
 import detmetrics as dm
 from scenes import random_scene
@@ -119,3 +120,55 @@ def test_a_curve_outlives_its_result_and_is_not_copied():
     evaluator.update([{"boxes": BOX, "scores": [0.25]}], [{"boxes": BOX}])
     scores = evaluator.compute().curve().score
     assert (scores.tolist(), scores.flags.owndata) == ([0.25], False)
+
+
+@pytest.mark.parametrize("kind", [np.float64, np.float32, np.int32, ">f8"])
+def test_plain_arrays_give_what_lists_do(kind):
+    predictions, targets = as_arrays(*random_scene(0, crowds=True))
+    results = []
+    for convert in (np.asfortranarray, np.ndarray.tolist):
+        sides = (
+            [
+                {
+                    key: convert(value.astype(kind)) if key != "image_id" else value
+                    for key, value in each.items()
+                    if key not in ("pose", "attributes", "conditions")
+                }
+                | ({"width": 640, "height": 480} if side is targets else {})
+                for each in side
+            ]
+            for side in (predictions, targets)
+        )
+        evaluator = dm.Evaluator(CLASSES, box_format="xywh", by="size", size_edges="1%,5%")
+        evaluator.update(*sides)
+        results.append(evaluator.compute())
+    assert results[0].overall.tp > 0
+    assert results[0].matches_csv() == results[1].matches_csv()
+    assert results[0].to_json() == results[1].to_json()
+
+
+def test_boxes_that_fit_another_format_are_refused_unless_it_was_stated():
+    corners = np.array([[10 + 3 * i, 5 + 2 * i, 110 + 9 * i, 120] for i in range(20)], float)
+    centres = corners + np.tile(corners[:, 2:] - corners[:, :2], 2) / 2
+    batch = [[{"boxes": [box]} for box in side] for side in (centres, corners)]
+    unstated, stated = dm.Evaluator(), dm.Evaluator(box_format="xyxy")
+    unstated.update(*batch)
+    stated.update(*batch)
+    with pytest.raises(dm.Error, match=r"far more would .* box_format="):
+        unstated.compute()
+    with pytest.warns(UserWarning, match="far more would"):
+        assert stated.compute().overall.tp == 0
+
+
+def test_a_colony_whose_free_nests_are_far_off_is_matched_optimally():
+    rng = np.random.default_rng(0)
+    nests = np.stack(np.meshgrid(range(30), range(30)), -1).reshape(-1, 2) * 10.0
+    truths, found = (nests + rng.normal(0, 3, nests.shape) for _ in range(2))
+    found[::10] = rng.uniform(0, 150, found[::10].shape)
+    evaluator = dm.Evaluator(distance=30)
+    evaluator.update([{"points": found, "scores": rng.random(900)}], [{"points": truths}])
+    squares = ((found[:, None] - truths) ** 2).sum(2)
+    best = squares[linear_sum_assignment(np.where(squares <= 900, squares, 1e7))]
+    overall = evaluator.compute().overall
+    assert overall.tp == (best <= 900).sum()
+    assert overall.location_rmse == pytest.approx(best[best <= 900].mean() ** 0.5)

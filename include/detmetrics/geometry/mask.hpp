@@ -128,7 +128,7 @@ private:
     }
 
     /// Checks the code, and finds the area and the bounds.
-    void survey() {
+    [[gnu::flatten, gnu::noinline]] void survey() {
         // Locals, because the compiler must assume that the code's bytes could be any member.
         const std::int64_t height = height_;
         const std::int64_t all = height * width_;
@@ -138,8 +138,12 @@ private:
         PixelRun whole;
         PixelRun rows{height, 0};
         for (detail::run_length::Reader reader(counts_); !reader.done();) {
-            const std::int64_t gap = reader.length();
-            const std::int64_t length = reader.done() ? 0 : reader.length();
+            std::int64_t gap = 0;
+            std::int64_t length = 0;
+            if (!reader.short_pair(gap, length)) [[unlikely]] {
+                gap = reader.length();
+                length = reader.done() ? 0 : reader.length();
+            }
             const std::int64_t begin = at + gap;
             at = begin + length;
             if ((gap | length | (all - at)) < 0) throw misfit();
@@ -193,7 +197,7 @@ inline Mask operator&(const Mask& a, const Mask& b) {
     return Mask::from_runs(a.height(), a.width(), std::move(runs));
 }
 
-inline double intersection(const Mask& a, const Mask& b) {
+[[gnu::flatten]] inline double intersection(const Mask& a, const Mask& b) {
     std::int64_t shared = 0;
     a.for_each_shared(b, [&](const PixelRun& run) { shared += run.end - run.begin; });
     return static_cast<double>(shared);

@@ -37,21 +37,29 @@ public:
 
     /// The length of the next run. There must be one. Throws Error if the code is broken.
     std::int64_t length() {
-        // Nearly all differences have one digit.
-        const auto digit = static_cast<unsigned>(*at_ - '0');
-        std::int64_t difference = std::int64_t{digit ^ sign} - sign;
-        if (digit < more) [[likely]] {
-            ++at_;
-        } else {
-            difference = long_difference();
-        }
-        const std::int64_t length = difference + (count_++ > 2 ? before_ : 0);
+        const std::int64_t length = difference() + (count_++ > 2 ? before_ : 0);
         before_ = std::exchange(last_, length);
         return length;
     }
 
+    /// Reads the next two lengths if each differs by one digit, as nearly all do.
+    bool short_pair(std::int64_t& gap, std::int64_t& length) {
+        if (end_ - at_ < 2 || count_ < 3) return false;
+        const auto first = static_cast<unsigned>(at_[0] - '0');
+        const auto second = static_cast<unsigned>(at_[1] - '0');
+        if ((first | second) >= more) return false;
+        at_ += 2;
+        gap = before_ += std::int64_t{first ^ sign} - sign;
+        length = last_ += std::int64_t{second ^ sign} - sign;
+        return true;
+    }
+
     /// Moves `run` on to the next run of object pixels. Returns false if there is none.
     bool advance(PixelRun& run) {
+        if (std::int64_t gap = 0, pixels = 0; short_pair(gap, pixels)) [[likely]] {
+            run = {run.end + gap, run.end + gap + pixels};
+            return true;
+        }
         if (done()) return false;
         run.begin = run.end + length();
         if (done()) return false;
@@ -60,7 +68,7 @@ public:
     }
 
 private:
-    std::int64_t long_difference() {
+    std::int64_t difference() {
         std::uint64_t bits = 0;
         unsigned shift = 0;
         unsigned digit = more;

@@ -58,7 +58,10 @@ void sort_by_key(std::span<Item> items, const Key& key, const Less& less) {
 class CandidateSearch {
 public:
     CandidateSearch(const Dataset& data, const Rules& rules)
-        : data_(data), protocol_(rules.protocol), criterion_(data, rules) {}
+        : data_(data),
+          protocol_(rules.protocol),
+          confusions_(rules.confusions),
+          criterion_(data, rules) {}
 
     /// Adds the pairs among one image's truths and detections, given as rows in rising order.
     void add_image(std::span<const Index> truths, std::span<const Index> detections) {
@@ -78,6 +81,7 @@ public:
             const Index other_begin = size_of(other.pairs);
             bool paired = false;
             tree_.search(criterion_.probe(detection), [&](Index i) {
+                if (!confusions_ && !shares_class(detection, rows[i])) return;
                 Pair pair = criterion_.compare(detection, rows[i]);
                 if (pair.lanes == 0) return;
                 pair.truth = first_truth + i;
@@ -177,6 +181,7 @@ private:
 
     const Dataset& data_;
     const Protocol& protocol_;
+    bool confusions_;
     Criterion criterion_;
     BoxTree tree_;
     Candidates found_;

@@ -40,6 +40,7 @@ struct Rules {
     std::vector<double> thresholds{0.5};  ///< The least IoU of each lane, or the one radius.
     Matching matching = Matching::greedy;
     Protocol protocol{};
+    bool confusions = true;  ///< Whether to find the pairs of different classes too.
 
     [[nodiscard]] Lanes lanes() const { return first_lanes(size_of(thresholds)); }
 };

@@ -28,10 +28,14 @@ struct Song {
 class SongMerger {
 public:
     /// A piece joins a song of its class if it starts at most `gap` seconds after that song's end.
-    SongMerger(const Objects& pieces, double gap)
-        : pieces_(pieces), gap_(gap), order_(every_row(pieces.size())) {
-        std::ranges::sort(order_, {}, [&](Index row) {
-            return std::tie(pieces.image[row], pieces.label[row], pieces.box[row]);
+    SongMerger(const Objects& pieces, double gap) : scored_(pieces.scored()), gap_(gap) {
+        pieces_.reserve(pieces.size());
+        for (Index row = 0; row < pieces.size(); ++row) {
+            pieces_.push_back({pieces.image[row], pieces.label[row], pieces.box[row],
+                               scored_ ? pieces.score[row] : HUGE_VAL});
+        }
+        std::ranges::sort(pieces_, {}, [](const Piece& piece) {
+            return std::tie(piece.recording, piece.label, piece.box, piece.score);
         });
     }
 
@@ -40,17 +44,11 @@ public:
     [[nodiscard]] std::vector<Song> songs(double least,
                                           std::span<const double> by_label = {}) const {
         std::vector<Song> songs;
-        for (const Index row : order_) {
-            const double score = pieces_.scored() ? pieces_.score[row] : HUGE_VAL;
-            if (score < (by_label.empty() ? least : by_label[pieces_.label[row]])) continue;
-            const Box& box = pieces_.box[row];
-            if (songs.empty() || songs.back().recording != pieces_.image[row] ||
-                songs.back().label != pieces_.label[row] ||
-                box.x - songs.back().extent.time.end > gap_) {
-                songs.push_back({pieces_.image[row],
-                                 pieces_.label[row],
-                                 {time_of(box), box.y, box.bottom()},
-                                 score});
+        for (const auto& [recording, label, box, score] : pieces_) {
+            if (score < (by_label.empty() ? least : by_label[label])) continue;
+            if (songs.empty() || songs.back().recording != recording ||
+                songs.back().label != label || box.x - songs.back().extent.time.end > gap_) {
+                songs.push_back({recording, label, {time_of(box), box.y, box.bottom()}, score});
             }
             Song& song = songs.back();
             song.extent.time.end = std::max(song.extent.time.end, box.right());
@@ -66,17 +64,26 @@ public:
     /// Those songs as detections, each with the score of its best piece.
     [[nodiscard]] Objects detections(double least, std::span<const double> by_label = {}) const {
         Objects objects{.merge_gap = gap_};
-        for (const Song& song : songs(least, by_label)) {
+        const std::vector<Song> merged = songs(least, by_label);
+        objects.reserve(merged.size(), scored_);
+        for (const Song& song : merged) {
             objects.add(song.recording, song.label, bounds(song.extent),
-                        pieces_.scored() ? std::optional(song.top_score) : std::nullopt);
+                        scored_ ? std::optional(song.top_score) : std::nullopt);
         }
         return objects;
     }
 
 private:
-    const Objects& pieces_;
+    struct Piece {
+        Index recording;
+        Index label;
+        Box box;
+        double score;
+    };
+
+    std::vector<Piece> pieces_;  ///< Copied in order, because every threshold walks them all.
+    bool scored_;
     double gap_;
-    std::vector<Index> order_;
 };
 
 /// `Dataset::remade_curves` at 101 evenly spaced thresholds, from 0 to 1 unless the scores of the
@@ -92,6 +99,7 @@ std::vector<std::vector<Step>> song_curves(const Dataset& data, const Objects& p
         highest = std::max(highest, score);
     }
     rules.thresholds.resize(1);
+    rules.confusions = false;
     std::vector curves(data.classes.size() + 1, std::vector<Step>(intervals + 1));
     parallel_for(intervals + 1, threads, [&](Index i) {
         const double score = lowest + (highest - lowest) * i / intervals;

@@ -86,6 +86,7 @@ inline std::vector<Matcher> coco_matchers(Dataset data, std::span<const double> 
     const auto rules_for = [cap](std::span<const double> batch) {
         Rules rules{.thresholds = {batch.begin(), batch.end()}, .protocol = protocols::coco};
         rules.protocol.cap = cap;
+        rules.confusions = false;
         return rules;
     };
     std::vector<Matcher> matchers;

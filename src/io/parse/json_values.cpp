@@ -11,7 +11,7 @@ double unusual_number(json::value& value, std::string_view name) {
     throw Error("'", name, "' holds ", token.substr(0, 40), ", which is not a finite number");
 }
 
-std::vector<double> number_list(json::value& value, std::string_view name) {
+[[gnu::flatten]] std::vector<double> number_list(json::value& value, std::string_view name) {
     json::array list;
     if (value.get(list) != simdjson::SUCCESS) throw Error("'", name, "' must be a list of numbers");
     std::vector<double> result;
@@ -21,7 +21,9 @@ std::vector<double> number_list(json::value& value, std::string_view name) {
 }
 
 bool flag(json::value& value, std::string_view name) {
-    const std::string text = lowercase(scalar_text(value));
+    const std::string_view written = scalar_text(value);
+    if (written == "0" || written == "1") return written == "1";
+    const std::string text = lowercase(written);
     if (text.empty() || text == "false" || to_number(text) == 0) return false;
     if (text == "true" || to_number(text) == 1) return true;
     throw Error("'", name, "' must be 0 or 1, not ", text);

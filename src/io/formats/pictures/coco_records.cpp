@@ -20,7 +20,7 @@ std::int64_t whole_number(double value, std::string_view name) {
     return static_cast<std::int64_t>(value);
 }
 
-Mask parse_run_lengths(json::object object) {
+[[gnu::flatten]] Mask parse_run_lengths(json::object object) {
     std::optional<std::array<double, 2>> size;
     std::string code;
     std::vector<std::int64_t> lengths;
@@ -57,6 +57,17 @@ std::vector<Ring> parse_polygons(json::array list) {
     }
     if (!bare.empty()) rings.push_back(ring_of(bare));
     return rings;
+}
+
+/// The third number of a detection's point counts for nothing, so it is not converted.
+[[gnu::flatten]] std::vector<double> parse_triples(json::value& value, bool truth) {
+    json::array list;
+    if (value.get(list) != simdjson::SUCCESS) throw Error("'keypoints' must be a list of numbers");
+    std::vector<double> triples;
+    triples.reserve(3 * coco_sigmas.size());
+    for (json::value element : list)
+        triples.push_back(truth || triples.size() % 3 != 2 ? number(element, "keypoints") : 1);
+    return triples;
 }
 
 void parse_segmentation(json::value& value, ObjectRecord& record) {
@@ -97,6 +108,7 @@ void ObjectParser::parse_rare_field(json::field& field, ObjectRecord& record) co
         record.attributes.emplace_back("difficult", difficult ? "1" : "0");
     } else if (is(field, "keypoints")) {
         record.posed = true;
+        if (keypoints_) record.triples = parse_triples(value, truth_);
     } else if (is(field, "point")) {
         const auto point = numbers<2>(value, "point");
         record.point = point && !record.box;
@@ -138,10 +150,10 @@ void ObjectParser::turn_box(ObjectRecord& record) const {
 void ObjectParser::parse_shape(json::object& object, ObjectRecord& record) const {
     if (!truth_ && record.box && record.area < 0) record.area = area(*record.box);
     if (keypoints_ && !record.posed) throw Error("'keypoints' is missing");
-    if (keypoints_ || (record.segmented && !outlines_)) {
+    if (keypoints_) return make_pose(record);
+    if (record.segmented && !outlines_) {
         object.reset();
-        json::value value = object.find_field(keypoints_ ? "keypoints" : "segmentation");
-        if (keypoints_) return parse_keypoints(value, record);
+        json::value value = object.find_field("segmentation");
         parse_segmentation(value, record);
     }
     if (const Mask* mask = shape_in<Mask>(record.outline.get())) {
@@ -155,8 +167,8 @@ void ObjectParser::parse_shape(json::object& object, ObjectRecord& record) const
     record.drawn.clear();
 }
 
-void ObjectParser::parse_keypoints(json::value& value, ObjectRecord& record) const {
-    Keypoints shape = Keypoints::from_triples(number_list(value, "keypoints"), sigmas_, truth_,
+void ObjectParser::make_pose(ObjectRecord& record) const {
+    Keypoints shape = Keypoints::from_triples(std::exchange(record.triples, {}), sigmas_, truth_,
                                               record.box, record.area);
     record.area = shape.area;
     if (shape.blank() && record.role != Role::crowd) record.role = Role::blank;

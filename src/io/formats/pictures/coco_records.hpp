@@ -33,6 +33,7 @@ struct ObjectRecord {
     bool posed = false;      ///< Likewise, keypoints.
     std::shared_ptr<const Outline> outline;
     std::vector<Ring> drawn;
+    std::vector<double> triples;
     ExtraFields attributes;
 };
 
@@ -82,7 +83,7 @@ private:
     [[gnu::noinline]] void parse_shape(json::object& object, ObjectRecord& record) const;
     [[gnu::noinline]] void turn_box(ObjectRecord& record) const;
     static void parse_cvat_attributes(json::field& field, ObjectRecord& record);
-    void parse_keypoints(json::value& value, ObjectRecord& record) const;
+    void make_pose(ObjectRecord& record) const;
 
     bool truth_;
     bool trust_areas_;

@@ -45,7 +45,8 @@ void finish_outlines(Dataset& data, Objects& objects, ShapeKind shape, bool norm
     const std::string_view noun = &objects == &data.truths ? "truth" : "detection";
     const bool masks = shape == ShapeKind::mask;
     if (masks) take_sizes_from_masks(data);
-    std::vector<std::shared_ptr<const Outline>> made(objects.size());
+    std::vector<std::shared_ptr<const Outline>>& made = objects.outline.stored();
+    made.resize(objects.size());
     std::atomic<std::size_t> rectangles = 0;
     std::atomic<std::size_t> repaired = 0;
     const auto make = [&](Index row) {
@@ -77,21 +78,13 @@ void finish_outlines(Dataset& data, Objects& objects, ShapeKind shape, bool norm
         made[row] = polygon.outline;
         if (polygon.repaired) ++repaired;
     };
-    constexpr Index chunk = 256;
-    parallel_for((objects.size() + chunk - 1) / chunk, threads, [&](Index number) {
-        for (Index row = number * chunk; row < std::min(objects.size(), (number + 1) * chunk);
-             ++row) {
-            located(
-                [&] {
-                    return concat(noun, ' ', row + 1, ", on ",
-                                  data.images.name(objects.image[row]));
-                },
-                [&] { make(row); });
-        }
+    parallel_rows(objects.size(), threads, [&](Index row) {
+        located(
+            [&] {
+                return concat(noun, ' ', row + 1, ", on ", data.images.name(objects.image[row]));
+            },
+            [&] { make(row); });
     });
-    for (Index row = 0; row < objects.size(); ++row) {
-        if (made[row]) objects.outline.set(row, std::move(made[row]));
-    }
     objects.drawn.stored().clear();
     if (rectangles > 0) {
         data.notes.push_back(
