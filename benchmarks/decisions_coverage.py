@@ -57,9 +57,9 @@ def totals(trials: int, rng: Generator, at: Path) -> None:
 def judged_trial(design: str, rng: Generator, at: Path) -> float | None:
     """The true precision at the certified score."""
     size = 4000 if design == "400 by sample" else 400
-    score, site = surveys.scores(rng, size), np.arange(size) % 40
-    spread = 1.5 if design == "400 from 40 sites" else 0
-    chance = surveys.chance_right(score, rng.normal(0, spread, 40)[site])
+    score, site = surveys.scores(rng, size), np.arange(size) % 200
+    spread = 1.5 if design == "400 from 200 sites" else 0
+    chance = surveys.chance_right(score, rng.normal(0, spread, 200)[site])
     flat = design == "400, precision 0.89 throughout"
     right = rng.random(size) < (0.89 if flat else chance)
     table = save(at / "judged.csv", "site,score,correct", zip(site, score, right, strict=True))
@@ -113,16 +113,15 @@ def guarantees(trials: int, rng: Generator, at: Path) -> None:
         "400 random",
         "400, precision 0.89 throughout",
         "400 by sample",
-        "400 from 40 sites",
+        "400 from 200 sites",
     ):
         report(f"precision: {design}", [judged_trial(design, rng, at) for _ in range(trials)])
     for name, *case in [
         ("unrelated animals", 1200, 0, 0),
         ("60 sites that differ", 60, 1, 0),
         ("20 sites that differ", 20, 1, 0),
-        ("12 sites that differ greatly", 12, 2, 0),
         ("40 sites, 1 in 12 blind", 40, 0, 1 / 12),
-        ("15 sites, 1 in 12 blind", 15, 0, 1 / 12),
+        ("200 sites, 1 in 30 blind", 200, 0, 1 / 30),
     ]:
         report(f"recall: {name}", [recall_trial(*case, rng, at) for _ in range(trials)])
 

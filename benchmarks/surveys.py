@@ -83,7 +83,7 @@ def save_counts(path: Path, truth: Counts, labelled: Iterable[int]) -> Path:
 
 
 def chance_right(score: Any, offset: Any = 0) -> Any:
-    return 1 / (1 + np.exp(-(2 + offset + 1.2 * np.log(score / (1 - score)))))
+    return 1 / (1 + np.exp(-(3 + offset + 1.2 * np.log(score / (1 - score)))))
 
 
 def scores(rng: Generator, count: int) -> Counts:

@@ -146,7 +146,7 @@ inline void fit_threshold(std::span<const Judgement> rows, const Thresholds& all
 }
 
 /// The design effect among the rows from the lowest score at which the sample meets the goal.
-inline double grouping_effect(std::span<const Judgement> rows, double goal, double confidence) {
+inline double grouping_effect(std::span<const Judgement> rows, double goal) {
     auto right = static_cast<double>(std::ranges::count(rows, true, &Judgement::right));
     for (; !rows.empty() && right < goal * size_of(rows); rows = rows.subspan(1))
         right -= rows.front().right ? 1 : 0;
@@ -158,9 +158,8 @@ inline double grouping_effect(std::span<const Judgement> rows, double goal, doub
                                 : places.try_emplace(row.group, size_of(groups)).first->second;
         if (place == groups.size()) groups.emplace_back();
         ++groups[place].cases;
-        groups[place].right += row.right ? 1 : 0;
     }
-    return design_effect(groups, confidence);
+    return worst_effect(groups);
 }
 
 /// Counted in units of the heaviest row, no row is more than one case, and the bound stays safe.
@@ -168,7 +167,7 @@ inline void certify_threshold(std::span<const Judgement> rows, std::span<const d
                               double goal, double confidence, ClassThresholds& own) {
     while (!rows.empty() && rows.front().weight == 0) rows = rows.subspan(1);
     if (rows.empty()) return;
-    const double effect = grouping_effect(rows, goal, confidence);
+    const double effect = grouping_effect(rows, goal);
     std::vector<Trials> above(grid.size());
     Trials sum;
     double heaviest = 0;

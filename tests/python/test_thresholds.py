@@ -222,6 +222,13 @@ def test_the_animals_of_a_site_that_share_their_fate_are_one(certify):
     assert certify(sites.repeat(10), "recall=0.9", per_site=10, group_by="image") > alone
 
 
+def test_a_few_good_sites_do_not_rule_out_a_blind_one(certify):
+    scores = np.random.default_rng(0).random(600)
+    with pytest.raises(dm.Error, match="group by image"):
+        certify(scores, "recall=0.9", per_site=30)
+    assert certify(scores, "recall=0.9", per_site=15) <= np.quantile(scores, 0.02)
+
+
 def test_precision_is_certified_as_that_of_judgements_is(certify, judge):
     score, right = generated(400)
     hits, false = score[right], score[~right]

@@ -36,7 +36,9 @@ public:
         const Figure plain = choose_score(rule, steps, truths, 1, lenient);
         if (!plain) return plain;
         // Where the goal is just met, there are errors enough to show how they cluster.
-        const double effect = design_effect(groups(label, *plain, of_recall), confidence_);
+        const std::vector<Trials> own = groups(label, *plain, of_recall);
+        const bool named = !sampling_.group_by.empty();
+        const double effect = named ? worst_effect(own) : design_effect(own, confidence_);
         const Certificate found =
             of_recall ? recall(rule, steps, truths, effect) : precision(rule, steps, effect);
         if (found.score || (lenient && !of_recall)) return found.score.value_or(HUGE_VAL);
@@ -46,7 +48,8 @@ public:
                     std::isinf(found.growth)
                         ? "More labels would not show it either"
                         : concat("That would take about ", std::ceil(10 * found.growth) / 10,
-                                 " times as many"));
+                                 " times as many"),
+                    named ? ". For new images of these same groups, group by image" : "");
     }
 
 private:

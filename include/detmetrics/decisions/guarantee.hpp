@@ -43,18 +43,27 @@ struct Trials {
     }
 };
 
-/// How many cases of these groups tell as much as one case on its own. At worst a group is all
-/// right or all wrong, and is one case. That is assumed until errors in several groups show better.
+/// How many cases of these groups tell as much as one case on its own, if a group may be all right
+/// or all wrong. Sites are few, so a sample of them cannot rule out one that fails whole.
+inline double worst_effect(std::span<const Trials> groups) {
+    double cases = 0;
+    double squares = 0;
+    for (const Trials& group : groups) {
+        cases += group.cases;
+        squares += group.cases * group.cases;
+    }
+    return cases > 0 ? squares / cases : 1;
+}
+
+/// The same for images: the worst is assumed until errors in several of them show better.
 inline double design_effect(std::span<const Trials> groups, double confidence) {
     constexpr double weight_of_worst = 3;  // In groups with an error.
     Trials all;
-    double worst = 0;
     for (const Trials& group : groups) {
         all.cases += group.cases;
         all.right += group.cases - group.wrong();
-        worst += group.cases * group.cases;
     }
-    worst = all.cases > 0 ? worst / all.cases : 1;
+    const double worst = worst_effect(groups);
     const double count = all.cases / worst;
     if (worst <= 1 || count < 2 || all.right == 0 || all.wrong() == 0) return worst;
 
