@@ -81,14 +81,16 @@ def judged_trial(design: str, rng: Generator, at: Path) -> float | None:
     return float(surveys.chance_right(new, rng.normal(0, spread, len(new)))[new >= least].mean())
 
 
-def recall_trial(sites: int, spread: float, blind: float, rng: Generator, at: Path) -> float | None:
+def recall_trial(
+    sites: int, spread: float, blind: float, named: bool, rng: Generator, at: Path
+) -> float | None:
     """The true recall at the certified score, from 1,200 animals. Some sites may see nothing."""
     site = np.arange(1200) % sites
     score = rng.normal(0, spread, sites)[site] + rng.normal(0, 1, len(site))
     seen = (rng.random(sites) >= blind)[site]
-    rows = [(f"{i}.jpg", 5, 5, s) for i, s in enumerate(site)]
-    truth = save(at / "truth.csv", "image,x,y,site", rows)
-    rows = [(f"{i}.jpg", 5, 5, score[i]) for i in np.flatnonzero(seen)]
+    rows = [(f"{s}.jpg", 5 * i, 5, s) for i, s in enumerate(site)]
+    truth = save(at / "truth.csv", "image,x,y," + ("site" if named else "note"), rows)
+    rows = [(f"{site[i]}.jpg", 5 * i, 5, score[i]) for i in np.flatnonzero(seen)]
     found = save(at / "found.csv", "image,x,y,score", rows)
     try:
         result = dm.evaluate(truth, found, distance=1, score=f"recall={GOAL}", confidence=0.95)
@@ -117,11 +119,12 @@ def guarantees(trials: int, rng: Generator, at: Path) -> None:
     ):
         report(f"precision: {design}", [judged_trial(design, rng, at) for _ in range(trials)])
     for name, *case in [
-        ("unrelated animals", 1200, 0, 0),
-        ("60 sites that differ", 60, 1, 0),
-        ("20 sites that differ", 20, 1, 0),
-        ("40 sites, 1 in 12 blind", 40, 0, 1 / 12),
-        ("200 sites, 1 in 30 blind", 200, 0, 1 / 30),
+        ("all unrelated", 1200, 0, 0, True),
+        ("60 sites that differ", 60, 1, 0, True),
+        ("20 sites that differ", 20, 1, 0, True),
+        ("40 sites, of which 1 in 12 sees nothing", 40, 0, 1 / 12, True),
+        ("60 images that differ", 60, 1, 0, False),
+        ("40 images, of which 1 in 12 sees nothing", 40, 0, 1 / 12, False),
     ]:
         report(f"recall: {name}", [recall_trial(*case, rng, at) for _ in range(trials)])
 
