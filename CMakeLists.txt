@@ -1,8 +1,20 @@
 cmake_minimum_required(VERSION 3.21)
-project(detmetrics VERSION 0.1.0 LANGUAGES CXX
+project(detmetrics VERSION 0.2.0 LANGUAGES CXX
         DESCRIPTION "Tells you how good your object detector really is")
 
-option(DETMETRICS_IO "Build detmetrics::io, the readers and reports" ON)
+# A subproject builds the readers only if their libraries are there, and installs nothing.
+set(io_by_default ON)
+if(NOT PROJECT_IS_TOP_LEVEL AND NOT DEFINED DETMETRICS_IO)
+  find_library(UTF8PROC_LIBRARY utf8proc)
+  foreach(package Boost fmt nlohmann_json pugixml simdjson yaml-cpp)
+    find_package(${package} CONFIG QUIET)
+    if(NOT ${package}_FOUND OR NOT UTF8PROC_LIBRARY)
+      set(io_by_default OFF)
+    endif()
+  endforeach()
+endif()
+option(DETMETRICS_IO "Build detmetrics::io, the readers and reports" ${io_by_default})
+option(DETMETRICS_INSTALL "Install the library" ${PROJECT_IS_TOP_LEVEL})
 option(DETMETRICS_PYTHON "Build the Python module" OFF)
 option(DETMETRICS_TESTS "Build the tests" OFF)
 
@@ -31,8 +43,9 @@ endif()
 
 add_library(detmetrics_core INTERFACE)
 target_compile_features(detmetrics_core INTERFACE cxx_std_20)
-target_include_directories(detmetrics_core INTERFACE
+set(public_headers
   $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+target_include_directories(detmetrics_core INTERFACE ${public_headers})
 target_link_libraries(detmetrics_core INTERFACE Eigen3::Eigen Threads::Threads)
 set(detmetrics_libraries core)
 
@@ -47,6 +60,12 @@ if(DETMETRICS_IO)
   set_source_files_properties(src/io/formats/pictures/polygons.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
   list(APPEND detmetrics_libraries io)
   include(cmake/runtime.cmake)
+  if(NOT SKBUILD)
+    add_library(detmetrics_c STATIC src/c/interface.cpp)
+    target_include_directories(detmetrics_c PRIVATE src PUBLIC ${public_headers})
+    target_link_libraries(detmetrics_c PRIVATE detmetrics_io)
+    list(APPEND detmetrics_libraries c)
+  endif()
   # GCC's checks for NaN in complex products, and its attempts to vectorise those, slow the FFT.
   set_source_files_properties(src/runtime/sound/spectrogram.cpp PROPERTIES COMPILE_OPTIONS
     "$<$<CXX_COMPILER_ID:GNU>:-fcx-limited-range;-fno-tree-vectorize>")
@@ -59,7 +78,7 @@ endforeach()
 
 if(DETMETRICS_PYTHON)
   add_subdirectory(python/bindings)
-else()
+elseif(DETMETRICS_INSTALL)
   include(cmake/install.cmake)
 endif()
 

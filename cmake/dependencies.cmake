@@ -48,6 +48,19 @@ function(detmetrics_from_python target)
 endfunction()
 
 find_package(Eigen3 QUIET NO_MODULE)
+if(NOT TARGET Eigen3::Eigen AND NOT PROJECT_IS_TOP_LEVEL)
+  # To work offline, set FETCHCONTENT_SOURCE_DIR_DETMETRICS_EIGEN to a copy of Eigen.
+  include(FetchContent)
+  if(POLICY CMP0135)
+    cmake_policy(SET CMP0135 NEW)
+  endif()
+  FetchContent_Declare(detmetrics_eigen SOURCE_SUBDIR only-the-headers
+    URL https://gitlab.com/libeigen/eigen/-/archive/3.4.0/eigen-3.4.0.tar.gz
+    URL_HASH SHA256=8586084f71f9bde545ee7fa6d00288b264a2b7ac3607b974e54d13e7162c1c72)
+  FetchContent_MakeAvailable(detmetrics_eigen)
+  add_library(Eigen3::Eigen INTERFACE IMPORTED)
+  target_include_directories(Eigen3::Eigen INTERFACE ${detmetrics_eigen_SOURCE_DIR})
+endif()
 detmetrics_from_python(Eigen3::Eigen SYSTEM_PACKAGE libeigen3-dev
   FOLDER cmeel.prefix/include/eigen3 HEADER Eigen/Core)
 

@@ -39,6 +39,12 @@ def main(data: Path, out: Path) -> None:
     rules = {"defaults": False, "rule": [{"metric": "recall"}]}
     print(dm.compare(*blind, names=["v1", "v2"], rules=rules, search=False))
 
+    print("\n## As a filter of blanks: how many does each version remove, and what does it lose?\n")
+    for version in VERSIONS:
+        options = {"presence": "image", "class_agnostic": True, "score": scores[version]}
+        frames = evaluate(version, "field", **options).overall
+        print(f"{version}: removes {frames.tn} blanks and loses {frames.fn} occupied pictures")
+
     page = result.to_html(title="Trail camera, v2 on the test set", images=data / "images/test")
     (out / "report.html").write_text(page, "utf-8")
 

@@ -1,7 +1,6 @@
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 pybind11_add_module(_core NO_EXTRAS ${sources})
-list(TRANSFORM detmetrics_libraries PREPEND detmetrics:: OUTPUT_VARIABLE libraries)
-target_link_libraries(_core PRIVATE ${libraries})
+target_link_libraries(_core PRIVATE detmetrics::runtime)
 target_include_directories(_core PRIVATE ${PROJECT_SOURCE_DIR}/src)
 target_compile_definitions(_core PRIVATE DETMETRICS_VERSION="${PROJECT_VERSION}")
 install(TARGETS _core DESTINATION detmetrics)

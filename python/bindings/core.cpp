@@ -4,7 +4,7 @@
 #include "bindings.hpp"
 #include "detmetrics/core/error.hpp"
 #include "detmetrics/report/write.hpp"
-#include "report/text_table.hpp"
+#include "detmetrics/text/table.hpp"
 
 namespace detmetrics::python {
 
@@ -33,8 +33,7 @@ void bind_core(py::module_& module) {
         },
         "kind"_a, "name"_a, "known"_a);
     module.def(
-        "printable", [](std::string_view text) { return to_str(report::printable(text)); },
-        "text"_a);
+        "printable", [](std::string_view text) { return to_str(printable(text)); }, "text"_a);
     module.def("write_file", &report::write_file, "path"_a, "text"_a, WithoutGil());
 }
 

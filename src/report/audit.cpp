@@ -5,8 +5,8 @@
 #include <span>
 #include <utility>
 
+#include "detmetrics/text/table.hpp"
 #include "report/json.hpp"
-#include "report/text_table.hpp"
 
 namespace detmetrics::report {
 namespace {

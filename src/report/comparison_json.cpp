@@ -6,11 +6,11 @@
 #include <vector>
 
 #include "detmetrics/report/comparison.hpp"
-#include "report/comparison_words.hpp"
+#include "detmetrics/text/checks.hpp"
+#include "detmetrics/text/table.hpp"
 #include "report/csv.hpp"
 #include "report/json.hpp"
 #include "report/object_json.hpp"
-#include "report/text_table.hpp"
 
 namespace detmetrics::report {
 namespace {

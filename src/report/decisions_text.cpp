@@ -3,8 +3,8 @@
 
 #include "detmetrics/report/decisions.hpp"
 #include "report/csv.hpp"
-#include "report/sections.hpp"
-#include "report/text_table.hpp"
+#include "detmetrics/text/sections.hpp"
+#include "detmetrics/text/table.hpp"
 
 namespace detmetrics::report {
 namespace {

@@ -6,8 +6,9 @@
 #include <vector>
 
 #include "detmetrics/report/diagnosis.hpp"
-#include "report/sections.hpp"
-#include "report/text_table.hpp"
+#include "detmetrics/text/sections.hpp"
+#include "detmetrics/text/table.hpp"
+#include "internal.hpp"
 
 namespace detmetrics::report {
 namespace {

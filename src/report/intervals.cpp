@@ -7,9 +7,9 @@
 
 #include "detmetrics/report/comparison.hpp"
 #include "detmetrics/report/report.hpp"
+#include "detmetrics/text/sections.hpp"
+#include "detmetrics/text/table.hpp"
 #include "report/json.hpp"
-#include "report/sections.hpp"
-#include "report/text_table.hpp"
 
 namespace detmetrics::report {
 namespace {

@@ -1,10 +1,10 @@
 #include "report/json.hpp"
 
 #include <array>
+#include <functional>
 
 #include "detmetrics/geometry/shape.hpp"
 #include "detmetrics/report/report.hpp"
-#include "report/timeline.hpp"
 
 namespace detmetrics::report {
 namespace {
@@ -26,6 +26,32 @@ Json option_json(const T& value) {
     } else {
         return value;
     }
+}
+
+template <class Figures>
+Json timeline_json(const Figures& figures) {
+    if constexpr (std::is_arithmetic_v<Figures>) {
+        return figures;
+    } else if constexpr (std::is_same_v<Figures, Figure>) {
+        return json_of(figures);
+    } else {
+        Json::object_t object;
+        if constexpr (requires { figures.names(); }) {
+            for (const auto& [name, value] : figures)
+                object.emplace_back(name, timeline_json(value));
+        } else {
+            for_each_figure(&figures, [&](const char* name, auto part) {
+                object.emplace_back(name, timeline_json(std::invoke(part, figures)));
+            });
+        }
+        return object;
+    }
+}
+
+void add_timeline(Json& json, const Result& result) {
+    Json& timeline = json["timeline"] = timeline_json<TimelineFigures>(*result.timeline);
+    timeline["classes"] = timeline_json(result.timeline->classes);
+    timeline["strata"] = timeline_json(result.timeline->strata);
 }
 
 Json confusion_json(const Confusion& confusion) {

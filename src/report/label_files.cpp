@@ -8,11 +8,11 @@
 #include <sstream>
 
 #include "detmetrics/geometry/box.hpp"
+#include "detmetrics/text/table.hpp"
 #include "io/join/image_finder.hpp"
 #include "io/parse/names.hpp"
 #include "report/csv.hpp"
 #include "report/json.hpp"
-#include "report/text_table.hpp"
 
 namespace detmetrics::report {
 namespace {

@@ -1,6 +1,6 @@
 add_compile_options("$<$<CXX_COMPILER_ID:Clang>:-Wno-unknown-warning-option;-Wno-c2y-extensions>")
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
-list(FILTER sources EXCLUDE REGEX fused_multiply_add)
+list(FILTER sources EXCLUDE REGEX "fused_multiply_add|c_interface")
 add_executable(detmetrics_tests ${sources})
 set_source_files_properties(main.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 list(TRANSFORM detmetrics_libraries PREPEND detmetrics:: OUTPUT_VARIABLE libraries)
@@ -16,6 +16,13 @@ target_link_libraries(fused_multiply_add PRIVATE detmetrics::core doctest::docte
 target_include_directories(fused_multiply_add PRIVATE ${PROJECT_SOURCE_DIR}/src)
 target_compile_options(fused_multiply_add PRIVATE -O3 -march=native -ffp-contract=fast)
 add_test(NAME fused_multiply_add COMMAND fused_multiply_add)
+
+if(TARGET detmetrics::c)
+  add_executable(c_interface c_interface.cpp)
+  target_link_libraries(c_interface PRIVATE detmetrics::c doctest::doctest)
+  target_compile_features(c_interface PRIVATE cxx_std_20)
+  add_test(NAME c_interface COMMAND c_interface)
+endif()
 
 # For tests/fuzz/run. Other builds only lint it.
 add_library(fuzz_target OBJECT EXCLUDE_FROM_ALL ../fuzz/parsers.cpp)

@@ -14,6 +14,7 @@
 #include "detmetrics/io/evaluate.hpp"
 #include "detmetrics/report/report.hpp"
 #include "detmetrics/runtime/model.hpp"
+#include "io/metadata/class_scores.hpp"
 #include "io/parse/picture_header.hpp"
 
 namespace detmetrics {
@@ -80,6 +81,14 @@ std::map<std::string, Target, std::less<>> targets() {
         {"names", beside(numbered, &io::InputOptions::classes, "in/classes.txt")},
         {"conditions", beside(labels, &io::InputOptions::conditions, "in/plots.csv")},
         {"uem", beside(sounds, &io::InputOptions::uem, "in/all.uem")},
+        {"hawkears", file("in/a_scores.txt")},
+        {"mot", file("in/gt.txt")},
+        {"dota", file("in/Task1_ship.txt", ShapeKind::polygon)},
+        {"wkt", file("in/a.csv", ShapeKind::polygon)},
+        {"observations", folder("camtrap/observations.csv")},
+        {"taxonomy", beside(labels, &io::InputOptions::taxonomy, "in/taxa.csv")},
+        {"class_scores",
+         [](std::string_view bytes) { io::read_class_scores(saved("in/scores.csv", bytes)); }},
         {"rle", run_lengths},
         {"picture",
          [](std::string_view bytes) { io::read_picture_header(saved("in/a.jpg", bytes)); }},

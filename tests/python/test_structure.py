@@ -22,9 +22,9 @@ LAYERS = order("""
     core geometry match metrics strata protocols audio option options
     stats/distributions stats/linear stats/blocks stats/sampling
     decisions/guarantee decisions/certifier prepare collection
-    result evaluate evaluator stats intervals gate compare diagnosis diagnose audit check
-    decisions sample thresholds estimate
-    detmetrics internal io report runtime
+    result flat evaluate objects rows evaluator stats intervals gate compare text
+    diagnosis diagnose audit check decisions sample thresholds estimate
+    detmetrics internal io report runtime c
 """)
 PYTHON_LAYERS = order("""
     _core media tables keywords options outputs extras cluster intervals diagnosis result files
@@ -38,7 +38,7 @@ STUBS = sorted(PACKAGE.glob("_core/*.pyi"))
 def layer(path):
     """A header's own place in the list, or else its folder's."""
     name = path.removeprefix("detail/").removesuffix(".hpp")
-    return LAYERS.index(name if name in LAYERS else name.partition("/")[0])
+    return LAYERS.index(name if name in LAYERS else name.partition("/")[0].partition(".")[0])
 
 
 def allowed(header):

@@ -52,6 +52,7 @@ def test_trail_camera(study):
     assert numbers(r"of 18, named (\d+)", said) == [0, 0, 16]
     assert numbers(r"left (\d+) of 108", said) == [108, 105, 108]
     assert "Verdict: inconclusive" in said
+    assert numbers(r"removes (\d+) blanks", said) == [108, 105, 108]
 
 
 def test_bird_song(study):

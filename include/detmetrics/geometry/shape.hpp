@@ -24,6 +24,7 @@
 #include "detmetrics/geometry/box.hpp"
 #include "detmetrics/geometry/point.hpp"
 #include "detmetrics/geometry/presence.hpp"
+#include "detmetrics/geometry/rectangle.hpp"
 
 namespace detmetrics {
 

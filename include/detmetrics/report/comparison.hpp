@@ -3,12 +3,12 @@
 
 #include <string>
 
-#include "detmetrics/gate/comparison.hpp"
 #include "detmetrics/intervals.hpp"
+#include "detmetrics/text/comparison.hpp"
 
 namespace detmetrics::report {
 
-std::string comparison_text(const Comparison& comparison);
+using detail::comparison_text;
 
 /// The "detmetrics.comparison" format.
 std::string comparison_json(const Comparison& comparison);

@@ -3,12 +3,12 @@
 
 #include <string>
 
-#include "detmetrics/result.hpp"
+#include "detmetrics/text/result.hpp"
 
 namespace detmetrics::report {
 
 /// Tables for a terminal, under a line that says what was read.
-std::string to_text(const Result& result);
+inline std::string to_text(const Result& result) { return detail::result_text(result); }
 
 /// The "detmetrics.result" format of docs/command-line.md.
 std::string to_json(const Result& result);

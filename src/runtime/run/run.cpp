@@ -2,8 +2,8 @@
 
 #include <utility>
 
+#include "detmetrics/text/table.hpp"
 #include "io/formats/pictures/video.hpp"
-#include "report/text_table.hpp"
 #include "runtime/run/latency.hpp"
 #include "runtime/run/record.hpp"
 
@@ -59,9 +59,9 @@ std::string to_text(const Summary& summary) {
     for (const auto& [name, value] : summary.latency_ms) {
         const std::string stage = name.substr(0, name.find('_'));
         if (rows.back().front() != stage) rows.push_back({stage});
-        rows.back().push_back(report::figure_text(value, 2));
+        rows.back().push_back(figure_text(value, 2));
     }
-    return concat(counts, '\n', report::text_table(rows));
+    return concat(counts, '\n', text_table(rows));
 }
 
 }  // namespace detmetrics::runtime

@@ -1,32 +1,20 @@
-// A comparison for people: in a terminal, on a pull request, or in a CI system's list of tests.
-#include <fmt/format.h>
+// A comparison for a terminal, and the tables that its Markdown shares.
+#pragma once
 
 #include <algorithm>
 #include <map>
-#include <pugixml.hpp>
-#include <set>
+#include <ostream>
 #include <span>
-#include <sstream>
 #include <string>
 #include <vector>
 
-#include "detmetrics/report/comparison.hpp"
-#include "report/comparison_words.hpp"
-#include "report/sections.hpp"
-#include "report/text_table.hpp"
+#include "detmetrics/text/checks.hpp"
+#include "detmetrics/text/sections.hpp"
 
-namespace detmetrics::report {
-namespace {
+namespace detmetrics::detail {
 
-std::string check_remark(const GateCheck& check) {
-    if (check.verdict != Verdict::inconclusive || !check.interval || !check.p_value)
-        return check.reason;
-    if (!check.smallest_drop) return check.reason + ", and these data could show none";
-    return concat(check.reason, ", and these data could show ",
-                  figure_text(check.smallest_drop, check_digits(check)));
-}
-
-Section checks_section(std::string title, std::span<const GateCheck> checks, bool name_models) {
+inline Section checks_section(std::string title, std::span<const GateCheck> checks,
+                              bool name_models) {
     Section section{.title = std::move(title),
                     .rows = {{"verdict", "model", "figure", "class", "stratum", "why", "truths",
                               "baseline", "candidate", "change", "95% interval", "could show"}},
@@ -45,7 +33,7 @@ Section checks_section(std::string title, std::span<const GateCheck> checks, boo
     return section;
 }
 
-std::vector<GateCheck> all_checks(const Comparison& comparison) {
+inline std::vector<GateCheck> all_checks(const Comparison& comparison) {
     std::vector<GateCheck> checks = comparison.checks;
     checks.insert(checks.end(), comparison.waived.begin(), comparison.waived.end());
     return checks;
@@ -57,13 +45,13 @@ struct Selection {
     std::vector<GateCheck> folded{};
 };
 
-bool is_asked_stratum(const GateCheck& check) {
+inline bool is_asked_stratum(const GateCheck& check) {
     return check.class_name.empty() && !check.stratum.empty();
 }
 
 /// Shows up to `most` rows: what holds up a pass, the overall figures, and the strata. If they do
 /// not all fit, each kind gets its turn, so that eighty failed classes cannot push out a stratum.
-Selection select_checks(const Comparison& comparison, std::size_t most) {
+inline Selection select_checks(const Comparison& comparison, std::size_t most) {
     std::vector<GateCheck> checks = worst_first(all_checks(comparison));
     std::map<std::string, Index> taken;
     std::vector<std::pair<Index, Index>> turns;
@@ -85,8 +73,8 @@ Selection select_checks(const Comparison& comparison, std::size_t most) {
 }
 
 /// The strata that got no row, in one line.
-std::string other_strata(std::span<const GateCheck> folded, bool name_models,
-                         std::string (*quoted)(std::string_view)) {
+inline std::string other_strata(std::span<const GateCheck> folded, bool name_models,
+                                std::string (*quoted)(std::string_view)) {
     std::vector<std::string> strata;
     for (const GateCheck& check : folded) {
         if (!is_asked_stratum(check)) continue;
@@ -98,7 +86,7 @@ std::string other_strata(std::span<const GateCheck> folded, bool name_models,
 }
 
 /// "2 failed, 1 inconclusive, 40 passed", and any that are waived.
-std::string verdict_counts(std::span<const GateCheck> checks, bool with_zeros) {
+inline std::string verdict_counts(std::span<const GateCheck> checks, bool with_zeros) {
     std::vector<std::string> counts;
     for (const auto& [outcome, word] :
          {std::pair("fail", "failed"), std::pair("inconclusive", "inconclusive"),
@@ -110,12 +98,12 @@ std::string verdict_counts(std::span<const GateCheck> checks, bool with_zeros) {
     return examples(counts);
 }
 
-std::string folded_count(const Selection& selection) {
+inline std::string folded_count(const Selection& selection) {
     if (selection.folded.empty()) return {};
     return concat("Not shown: ", verdict_counts(selection.folded, false), ". ");
 }
 
-Section models_section(const Comparison& comparison) {
+inline Section models_section(const Comparison& comparison) {
     Section section{.title = "Models",
                     .rows = {{"model", "verdict", "score", "found", "tp", "fp", "fn", "precision",
                               "recall", "F1", "AP", "empty kept", "ms"}},
@@ -128,7 +116,7 @@ Section models_section(const Comparison& comparison) {
         section.rows.push_back(
             {model.name,
              std::string(&model == comparison.models.data() ? "baseline" : name_of(model.verdict)),
-             model.result.score ? fmt::format("{:g}", *model.result.score) : "", concat(all.found),
+             model.result.score ? brief(*model.result.score) : "", concat(all.found),
              concat(all.tp), concat(all.fp), concat(all.fn), figure_text(all.precision),
              figure_text(all.recall), figure_text(all.f1), ap ? figure_text(ap) : "",
              all.empty_images > 0 ? concat(all.empty_images_clean, " of ", all.empty_images) : "",
@@ -138,7 +126,7 @@ Section models_section(const Comparison& comparison) {
     return section;
 }
 
-Section changes_section(const Comparison& comparison) {
+inline Section changes_section(const Comparison& comparison) {
     Section section{.title = "Changes from the baseline",
                     .rows = {{"model", "most on", "newly missed", "newly found", "new false alarms",
                               "false alarms gone"}},
@@ -159,7 +147,7 @@ Section changes_section(const Comparison& comparison) {
 }
 
 /// What backs up the checks.
-std::vector<Section> detail_sections(const Comparison& comparison) {
+inline std::vector<Section> detail_sections(const Comparison& comparison) {
     Section slices = checks_section(
         concat("Significantly worse, of ", counted(comparison.slices_searched, "slice"),
                " searched (for information)"),
@@ -173,28 +161,13 @@ std::vector<Section> detail_sections(const Comparison& comparison) {
     return {models_section(comparison), slices, changes_section(comparison)};
 }
 
-std::string method_line(const Comparison& comparison) {
+inline std::string method_line(const Comparison& comparison) {
     const Resampling& plan = comparison.settings.resampling;
     return concat(plan.resamples, " paired resamples of ", comparison.resampled, ", seed ",
                   plan.seed, '.');
 }
 
-std::string fold(std::string_view summary, std::string_view body) {
-    return concat("\n<details><summary>", summary, "</summary>\n", body, "\n</details>\n");
-}
-
-std::string check_message(const GateCheck& check) {
-    const int digits = check_digits(check);
-    const std::string interval =
-        check.interval ? concat(" (95% interval ", change_interval_text(check), ')') : "";
-    return printable(concat("from ", figure_text(check.baseline, digits), " to ",
-                            figure_text(check.candidate, digits), ", a change of ",
-                            change_text(check), interval, ": ", check_remark(check)));
-}
-
-}  // namespace
-
-std::string comparison_text(const Comparison& comparison) {
+inline std::string comparison_text(const Comparison& comparison) {
     const bool several = comparison.models.size() > 2;
     const Selection selection = select_checks(comparison, 30);
     return concat(headline(comparison, printable), '\n',
@@ -206,69 +179,12 @@ std::string comparison_text(const Comparison& comparison) {
                   verdict_counts(all_checks(comparison), true), ").\n");
 }
 
-std::string comparison_markdown(const Comparison& comparison) {
-    constexpr std::size_t most_folded = 200;  // GitHub takes 65,536 characters in a comment.
-    const bool several = comparison.models.size() > 2;
-    const Selection selection = select_checks(comparison, 15);
-    std::string text =
-        concat("### Detector gate: ", headline(comparison, markdown_text), '\n',
-               sections_markdown({checks_section("", selection.shown, several)}),
-               other_strata(selection.folded, several, markdown_text), '\n',
-               folded_count(selection), markdown_text(method_line(comparison)), '\n');
-    if (!comparison.warnings.empty()) {
-        std::string warnings;
-        for (const std::string& warning : comparison.warnings)
-            warnings += concat("\nWarning: ", markdown_text(warning), '\n');
-        text += fold(counted(comparison.warnings.size(), "warning"), warnings);
-    }
-    if (!selection.folded.empty()) {
-        Section rest = checks_section("", selection.folded, several);
-        rest.shorten(most_folded);
-        text += fold(counted(selection.folded.size(), "more check"), sections_markdown({rest}));
-    }
-    return text + fold("The models, and where they differ",
-                       sections_markdown(detail_sections(comparison)));
+}  // namespace detmetrics::detail
+
+namespace detmetrics {
+
+inline std::ostream& operator<<(std::ostream& out, const Comparison& comparison) {
+    return out << detail::comparison_text(comparison);
 }
 
-std::string comparison_junit(const Comparison& comparison) {
-    pugi::xml_document document;
-    pugi::xml_node suites = document.append_child("testsuites");
-    std::set<std::string> names;
-    for (const ComparedModel& model : std::span(comparison.models).subspan(1)) {
-        const std::string suite_name = printable(concat("detmetrics.", model.name));
-        pugi::xml_node suite = suites.append_child("testsuite");
-        std::map<std::string_view, int> outcomes;
-        const auto add = [&](const GateCheck& check) {
-            if (check.model != model.name) return;
-            const std::string title = printable(concat(model.name, ": ", check.title()));
-            std::string name = title;
-            for (int repeat = 2; !names.insert(name).second; ++repeat)
-                name = concat(title, " (", repeat, ')');
-            pugi::xml_node test = suite.append_child("testcase");
-            test.append_attribute("classname") = suite_name.c_str();
-            test.append_attribute("name") = name.c_str();
-            const bool strict = comparison.settings.strict && !check.waived;
-            const char* outcome = check.verdict == Verdict::fail || strict ? "failure" : "skipped";
-            if (check.verdict == Verdict::pass) outcome = "system-out";
-            ++outcomes[outcome];
-            const std::string message = concat(outcome_of(check), ": ", check_message(check));
-            pugi::xml_node detail = test.append_child(outcome);
-            if (check.verdict != Verdict::pass)
-                detail.append_attribute("message") = message.c_str();
-            detail.text() = message.c_str();
-        };
-        for (const GateCheck& check : comparison.checks) add(check);
-        for (const GateCheck& check : comparison.waived) add(check);
-        suite.append_attribute("name") = suite_name.c_str();
-        suite.append_attribute("tests") =
-            outcomes["failure"] + outcomes["skipped"] + outcomes["system-out"];
-        suite.append_attribute("failures") = outcomes["failure"];
-        suite.append_attribute("errors") = 0;
-        suite.append_attribute("skipped") = outcomes["skipped"];
-    }
-    std::ostringstream text;
-    document.save(text, "  ");
-    return std::move(text).str();
-}
-
-}  // namespace detmetrics::report
+}  // namespace detmetrics

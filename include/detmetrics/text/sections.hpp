@@ -1,29 +1,43 @@
-#include "report/sections.hpp"
+// A report as a list of titled tables, which read the same in a terminal and in Markdown.
+#pragma once
 
 #include <algorithm>
 #include <cctype>
+#include <cstddef>
+#include <string>
+#include <string_view>
+#include <vector>
 
-#include "detmetrics/core/text.hpp"
-#include "report/text_table.hpp"
+#include "detmetrics/text/table.hpp"
 
-namespace detmetrics::report {
+namespace detmetrics::detail {
 
-void Section::shorten(std::size_t most) {
-    if (rows.size() <= most + 1) return;
-    note = concat(trimmed(concat("... and ", rows.size() - most - 1, " more. ", note)));
-    rows.resize(most + 1);
-}
+struct Section {
+    using Row = std::vector<std::string>;
 
-void Section::drop_empty_columns() {
-    for (std::size_t column = rows[0].size(); column-- > 0;) {
-        const auto filled = [&](const Row& row) { return !row[column].empty(); };
-        if (std::any_of(rows.begin() + 1, rows.end(), filled)) continue;
-        for (Row& row : rows) row.erase(row.begin() + static_cast<std::ptrdiff_t>(column));
-        if (column < left) --left;
+    std::string title{};
+    std::vector<Row> rows{};  ///< The header first. With no others, the section is left out.
+    std::size_t left = 1;     ///< This many columns align left, and the rest right.
+    std::string note{};
+
+    /// Keeps the first `most` rows, and says in the note how many more there are.
+    void shorten(std::size_t most) {
+        if (rows.size() <= most + 1) return;
+        note = concat(trimmed(concat("... and ", rows.size() - most - 1, " more. ", note)));
+        rows.resize(most + 1);
     }
-}
+    /// Removes the columns that have nothing under the header.
+    void drop_empty_columns() {
+        for (std::size_t column = rows[0].size(); column-- > 0;) {
+            const auto filled = [&](const Row& row) { return !row[column].empty(); };
+            if (std::any_of(rows.begin() + 1, rows.end(), filled)) continue;
+            for (Row& row : rows) row.erase(row.begin() + static_cast<std::ptrdiff_t>(column));
+            if (column < left) --left;
+        }
+    }
+};
 
-std::string sections_text(const std::vector<Section>& sections) {
+inline std::string sections_text(const std::vector<Section>& sections) {
     std::string text;
     for (const Section& section : sections) {
         if (section.rows.size() < 2) continue;
@@ -34,7 +48,8 @@ std::string sections_text(const std::vector<Section>& sections) {
     return text;
 }
 
-std::string markdown_text(std::string_view text) {
+/// Text that stays text: it cannot become a tag, a link, a mention or the end of a cell.
+inline std::string markdown_text(std::string_view text) {
     // An underscore between two letters or digits marks nothing.
     const auto in_word = [&](std::size_t at) {
         return at < text.size() && std::isalnum(static_cast<unsigned char>(text[at])) != 0;
@@ -53,7 +68,8 @@ std::string markdown_text(std::string_view text) {
     return concat(fence, ' ', code, ' ', fence);
 }
 
-std::string sections_markdown(const std::vector<Section>& sections) {
+/// Cells may hold anything. Titles and notes must be the program's own words.
+inline std::string sections_markdown(const std::vector<Section>& sections) {
     std::string text;
     for (const Section& section : sections) {
         if (section.rows.size() < 2) continue;
@@ -70,4 +86,4 @@ std::string sections_markdown(const std::vector<Section>& sections) {
     return text;
 }
 
-}  // namespace detmetrics::report
+}  // namespace detmetrics::detail

@@ -1,27 +1,35 @@
-#include "report/comparison_words.hpp"
-
-#include <fmt/format.h>
+// How a comparison and its checks are put into words.
+#pragma once
 
 #include <algorithm>
 #include <cmath>
 #include <set>
 #include <span>
+#include <string>
 #include <utility>
+#include <vector>
 
+#include "detmetrics/gate/comparison.hpp"
 #include "detmetrics/gate/search.hpp"
-#include "report/text_table.hpp"
+#include "detmetrics/text/table.hpp"
 
-namespace detmetrics::report {
-namespace {
+namespace detmetrics::detail {
+
+/// Counts are shown whole, and every other figure to three decimals.
+inline int check_digits(const GateCheck& check) {
+    const Statistic* statistic = find_statistic(check.metric);
+    if (statistic == nullptr) return check.metric == failed_images_metric ? 0 : 1;
+    return statistic->total || statistic->form == Statistic::Form::given ? 0 : 3;
+}
 
 using Quoted = std::string (*)(std::string_view);
 
-bool is_overall(const GateCheck& check) {
+inline bool is_overall(const GateCheck& check) {
     return check.class_name.empty() && check.stratum.empty();
 }
 
 /// "AP" for "ap", and so for the other abbreviations.
-std::string figure_name(std::string metric) {
+inline std::string figure_name(std::string metric) {
     if (metric == "ap_at_threshold") return "AP";
     const bool abbreviated = metric.size() <= 3 || metric.starts_with("ap");
     for (char& c : metric) {
@@ -31,7 +39,7 @@ std::string figure_name(std::string metric) {
 }
 
 /// "truck -0.51". The figure is named unless it is the `usual` one.
-std::string part_text(const GateCheck& check, std::string_view usual, Quoted quoted) {
+inline std::string part_text(const GateCheck& check, std::string_view usual, Quoted quoted) {
     std::string text;
     for (const std::string& word : {check.class_name, check.stratum,
                                     check.metric == usual ? "" : figure_name(check.metric)}) {
@@ -39,12 +47,13 @@ std::string part_text(const GateCheck& check, std::string_view usual, Quoted quo
     }
     if (!check.difference || (check.hard() && !check.drops_past(0.005)))
         return text + quoted(check.reason);
-    return text + fmt::format("{:+.{}f}", *check.difference, std::min(check_digits(check), 2));
+    return text + signed_text(*check.difference, std::min(check_digits(check), 2));
 }
 
 /// The worst few of `causes`. The worst level of each axis is among them, however many classes fell
 /// further, since a stratum says why they did.
-std::string parts_text(std::span<const GateCheck> causes, std::string_view usual, Quoted quoted) {
+inline std::string parts_text(std::span<const GateCheck> causes, std::string_view usual,
+                              Quoted quoted) {
     constexpr std::size_t most = 3;
     std::set<std::string> axes;
     std::set<std::pair<std::string, std::string>> parts;
@@ -60,8 +69,8 @@ std::string parts_text(std::span<const GateCheck> causes, std::string_view usual
 }
 
 /// The plain stratum that the search found worst, if it fell clearly further than the whole did.
-const GateCheck* worst_slice(const Comparison& comparison, const std::string& model,
-                             double overall_drop) {
+inline const GateCheck* worst_slice(const Comparison& comparison, const std::string& model,
+                                    double overall_drop) {
     const GateCheck* worst = nullptr;
     double most = 1.25 * overall_drop;
     for (const GateCheck& slice : comparison.slices) {
@@ -72,29 +81,23 @@ const GateCheck* worst_slice(const Comparison& comparison, const std::string& mo
     return worst;
 }
 
-}  // namespace
-
-int check_digits(const GateCheck& check) {
-    const Statistic* statistic = find_statistic(check.metric);
-    if (statistic == nullptr) return check.metric == failed_images_metric ? 0 : 1;
-    return statistic->total || statistic->form == Statistic::Form::given ? 0 : 3;
+inline std::string change_text(const GateCheck& check) {
+    return check.difference ? signed_text(*check.difference, check_digits(check)) : "-";
 }
 
-std::string change_text(const GateCheck& check) {
-    return check.difference ? fmt::format("{:+.{}f}", *check.difference, check_digits(check)) : "-";
-}
-
-std::string change_interval_text(const GateCheck& check) {
+inline std::string change_interval_text(const GateCheck& check) {
     if (!check.interval) return {};
-    return fmt::format("{0:+.{2}f} to {1:+.{2}f}", check.interval->low, check.interval->high,
-                       check_digits(check));
+    return concat(signed_text(check.interval->low, check_digits(check)), " to ",
+                  signed_text(check.interval->high, check_digits(check)));
 }
 
-std::string_view outcome_of(const GateCheck& check) {
+/// Its verdict, or "waived".
+inline std::string_view outcome_of(const GateCheck& check) {
     return check.waived ? "waived" : name_of(check.verdict);
 }
 
-std::vector<GateCheck> worst_first(std::vector<GateCheck> checks) {
+/// Those that fail by size of drop, then those that hold up a pass, then the rest as they came.
+inline std::vector<GateCheck> worst_first(std::vector<GateCheck> checks) {
     std::ranges::stable_sort(checks, std::greater{}, [](const GateCheck& check) {
         if (check.waived || check.verdict == Verdict::pass) return std::pair(Verdict::pass, 0.0);
         // A count or a time drops by a share of itself.
@@ -105,7 +108,8 @@ std::vector<GateCheck> worst_first(std::vector<GateCheck> checks) {
     return checks;
 }
 
-std::string headline(const Comparison& comparison, Quoted quoted) {
+/// The verdict and its cause. Every name that a user gave goes through `quoted`.
+inline std::string headline(const Comparison& comparison, Quoted quoted) {
     const auto candidates = std::span(comparison.models).subspan(1);
     const std::string& model =
         std::ranges::max_element(candidates, {}, &ComparedModel::verdict)->name;
@@ -143,4 +147,4 @@ std::string headline(const Comparison& comparison, Quoted quoted) {
     return clauses.empty() ? text + "no check shows a drop that matters" : text;
 }
 
-}  // namespace detmetrics::report
+}  // namespace detmetrics::detail
