@@ -2,9 +2,9 @@
 #include <fmt/format.h>
 
 #include "detmetrics/report/decisions.hpp"
-#include "report/csv.hpp"
 #include "detmetrics/text/sections.hpp"
 #include "detmetrics/text/table.hpp"
+#include "report/csv.hpp"
 
 namespace detmetrics::report {
 namespace {
