@@ -11,7 +11,9 @@ from detmetrics import _core
 from detmetrics.options import StrPath
 
 _REPORT_SUFFIXES = (".json", ".csv", ".html", ".md", ".xml")
-_OWN_REPORT = re.compile(rb'\{\s*"format": ?"detmetrics\.(result|comparison|diagnosis|audit)"')
+_OWN_REPORT = re.compile(
+    rb'\{\s*"format": ?"detmetrics\.(result|comparison|diagnosis|audit|sample|thresholds|estimate)"'
+)
 
 
 class InputWarning(UserWarning):

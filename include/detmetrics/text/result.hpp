@@ -34,8 +34,10 @@ inline std::string settings_line(const Result& result) {
                             " from a score of its own, and otherwise ", detections);
     }
     const auto& rule = result.settings.score;
+    const auto& sure = result.settings.confidence;
     if (result.score && (!rule || rule->goal != ScoreRule::Goal::fixed))
-        detections += concat(" (chosen on these data for: ", rule ? rule->text() : "best", ")");
+        detections += concat(" (chosen on these data for: ", rule ? rule->text() : "best",
+                             sure ? " with confidence " + brief(*sure) : "", ")");
     const std::string matching = rules.measure == Measure::identity
                                      ? printable(concat("presence by ", result.settings.presence))
                                      : concat(name_in(rules.matching), " matching at ", criterion);
@@ -169,8 +171,8 @@ inline std::string remarks(const Result& result) {
         }
     }
     if (const auto& figures = result.ultralytics) {
-        text += concat("As Ultralytics prints them: P ", figure_text(figures->precision, 3), ", R ",
-                       figure_text(figures->recall, 3), ", mAP50 ", figure_text(all.ap50),
+        text += concat("As Ultralytics 8.4 prints them: P ", figure_text(figures->precision, 3),
+                       ", R ", figure_text(figures->recall, 3), ", mAP50 ", figure_text(all.ap50),
                        ", mAP50-95 ", figure_text(all.ap), ".\n");
     }
     return text;

@@ -24,7 +24,7 @@ void add_json_scores(JsonNode root, ClassScores& scores) {
     const bool certified = root["settings"]["precision"].given();
     for (const auto& [name, own] : root["classes"].members()) {
         const JsonNode score = own[certified ? "certified_score" : "score_at_probability"];
-        if (certified || score.given()) scores.emplace(name, score.number_or(HUGE_VAL));
+        scores.emplace(name, score.number_or(HUGE_VAL));
     }
 }
 
