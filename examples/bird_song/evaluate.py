@@ -25,6 +25,10 @@ def main(data: Path, out: Path) -> None:
     one_class = dm.evaluate(truth, heard, class_agnostic=True, **options)
     print(f"F1 is {result.overall.f1:.3f} by species and {one_class.overall.f1:.3f} as one class.")
 
+    print("\n## Is the species in each three seconds, as BirdNET is asked?\n")
+    windows = dm.evaluate(truth, heard, presence="window", window=3, duration=60).overall
+    print(f"{windows.images} windows: cmAP {windows.ap:.3f}, ROC-AUC {windows.roc_auc:.3f}")
+
     print("\n## Would a wrong class mapping show?\n")
     for name in ("test.json", "test_wrong_mapping.json"):
         each = dm.evaluate(truth, data / name, score=result.score)

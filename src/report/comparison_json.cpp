@@ -19,8 +19,6 @@ constexpr int comparison_version = 1;
 /// The CSV of changes lists them all.
 constexpr std::size_t most_changed_images = 100;
 
-Json text_or_null(const std::string& text) { return text.empty() ? Json() : Json(text); }
-
 Json checks_json(const std::vector<GateCheck>& checks) {
     Json json = Json::array();
     for (const GateCheck& check : checks) {

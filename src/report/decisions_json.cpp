@@ -16,8 +16,6 @@ Json named_json(const Named<Value>& values, const Convert& convert) {
     return object;
 }
 
-Json null_if_empty(const std::string& text) { return text.empty() ? Json() : Json(text); }
-
 Json class_thresholds_json(const ClassThresholds& own) {
     Json bands = Json::array();
     for (const JudgedBand& band : own.bands)
@@ -29,7 +27,7 @@ Json class_thresholds_json(const ClassThresholds& own) {
             {"more_to_judge", json_of(own.more_to_judge)},
             {"intercept", json_of(own.intercept)},
             {"slope", json_of(own.slope)},
-            {"remark", null_if_empty(own.remark)},
+            {"remark", text_or_null(own.remark)},
             {"bands", std::move(bands)}};
 }
 
@@ -83,7 +81,7 @@ std::string thresholds_json(const Thresholds& thresholds) {
                    {"confidence", thresholds.goals.confidence},
                    {"fit", thresholds.on_logit ? "logit" : "score"},
                    {"weighted", thresholds.weighted},
-                   {"group_by", null_if_empty(thresholds.group_by)}}},
+                   {"group_by", text_or_null(thresholds.group_by)}}},
                  {"notes", thresholds.notes},
                  {"classes", named_json(thresholds.classes, class_thresholds_json)}});
 }
@@ -94,7 +92,7 @@ std::string totals_json(const Totals& totals) {
               {"settings",
                {{"score", json_of(totals.score)},
                 {"class_scores", totals.class_scores},
-                {"assumes", null_if_empty(totals.assumption)}}},
+                {"assumes", text_or_null(totals.assumption)}}},
               {"notes", totals.notes},
               {"warnings", totals.warnings}};
     json.update(total_breakdown_json(totals));

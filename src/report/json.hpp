@@ -18,6 +18,7 @@ inline Json json_of(std::int64_t count) { return count; }
 inline Json json_of(const std::optional<std::int64_t>& count) {
     return count ? Json(*count) : Json();
 }
+inline Json text_or_null(const std::string& text) { return text.empty() ? Json() : Json(text); }
 Json json_of(const Metrics& metrics);
 Json json_of(const Breakdown& breakdown);
 /// The options in force, as far as they apply.

@@ -11,11 +11,14 @@
 #include "detmetrics/evaluate.hpp"
 #include "detmetrics/geometry/mask.hpp"
 #include "detmetrics/io/baseline.hpp"
+#include "detmetrics/io/decisions.hpp"
 #include "detmetrics/io/evaluate.hpp"
+#include "detmetrics/io/georeference.hpp"
 #include "detmetrics/report/report.hpp"
 #include "detmetrics/runtime/model.hpp"
 #include "io/metadata/class_scores.hpp"
 #include "io/parse/picture_header.hpp"
+#include "runtime/model/onnx_graph.hpp"
 
 namespace detmetrics {
 namespace {
@@ -89,6 +92,20 @@ std::map<std::string, Target, std::less<>> targets() {
         {"taxonomy", beside(labels, &io::InputOptions::taxonomy, "in/taxa.csv")},
         {"class_scores",
          [](std::string_view bytes) { io::read_class_scores(saved("in/scores.csv", bytes)); }},
+        {"geojson",
+         [](std::string_view bytes) {
+             io::reprojection = [](const fs::path&, std::string_view, io::Towards,
+                                   std::span<Point>) { return true; };
+             scored(saved("in/a.geojson", bytes), {.images = "mosaic"});
+         }},
+        {"judged", [](std::string_view bytes) { io::read_judgements(saved("in/a.csv", bytes)); }},
+        {"counted",
+         [](std::string_view bytes) {
+             io::estimate(saved("in/a.csv", bytes), fs::path("survey.csv"),
+                          {.score = 0.5, .threads = 1});
+         }},
+        {"onnx",
+         [](std::string_view bytes) { const runtime::OnnxGraph graph(saved("in/a.onnx", bytes)); }},
         {"rle", run_lengths},
         {"picture",
          [](std::string_view bytes) { io::read_picture_header(saved("in/a.jpg", bytes)); }},

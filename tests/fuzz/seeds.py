@@ -8,9 +8,11 @@ from PIL import Image
 
 import detmetrics as dm
 from outlines import keypoint_scene, mask_scene
+from painted import save_onnx
 from samples import FORMS, SAMPLES, SOUNDSCAPE
 from scenes import random_scene
 
+BIRDS = Path(__file__).parents[2] / "examples" / "birds"
 NOON = "2026-05-01T12:00:00+02:00"
 
 
@@ -62,19 +64,27 @@ def seeds():
     yield "observations", f"{header}\nd,,{NOON},{NOON},event,animal\n"
     yield "taxonomy", "name,family,genus,species\ngull,Laridae,Larus,canus\n"
     yield "class_scores", "class,score\ngull,0.5\n"
+    point = {"geometry": {"type": "Point", "coordinates": [1, 2]}, "properties": {"label": "a"}}
+    yield "geojson", {"type": "FeatureCollection", "features": [point]}
+    yield from ((name, (BIRDS / f"{name}.csv").read_bytes()) for name in ("judged", "counted"))
+    save_onnx("model.onnx", {"boxes": [[1.0, 2.0]]})
+    yield "onnx", Path("model.onnx").read_bytes()
     yield "rle", "l04800P2"
     yield "model", {"version": 1, "family": "yolox", "size": [64, 32], "classes": {"1": "a"}}
     yield "score", "precision=0.9"
     yield "baseline", dm.evaluate("labels.csv", "labels.csv").to_baseline()
     yield from (
-        ("picture", picture(kind)) for kind in ("JPEG", "PNG", "TIFF", "WEBP", "BMP", "GIF")
+        ("picture", picture(kind))
+        for kind in ("JPEG", "PNG", "TIFF", "WEBP", "BMP", "GIF", "AVIF", "JPEG2000")
     )
 
 
 Path("labels.csv").write_text(SAMPLES["roboflow.csv"])
 Path("sounds.csv").write_text(f"{SOUNDSCAPE}\na.wav,3,6,100,900,owl\n")
-for folder in ("numbered", "camtrap", "corpus"):
+for folder in ("numbered", "camtrap", "mosaic", "corpus"):
     Path(folder).mkdir(exist_ok=True)
+Path("mosaic/a.tif").write_bytes(picture("TIFF"))
+Path("survey.csv").write_bytes((BIRDS / "survey.csv").read_bytes())
 Path("camtrap/media.csv").write_text(f"mediaID,deploymentID,timestamp,filePath\nm,d,{NOON},a.jpg\n")
 Path("numbered/a.txt").write_text("1 0.5 0.5 0.1 0.1\n")
 for number, (target, content) in enumerate(seeds()):

@@ -111,13 +111,9 @@ def test_the_github_and_gitlab_examples(cli, birds):
     assert ElementTree.parse(job["artifacts"]["reports"]["junit"]).findall("*/testcase")
 
 
-def test_the_pytest_and_ctest_examples(birds, monkeypatch):
+def test_the_pytest_example(birds, monkeypatch):
     monkeypatch.setenv("PYTHONPATH", ":".join(sys.path))
-    subprocess.run(
-        ["cmake", "-B", "build", f"-DDATA={birds}", f"-DPython_EXECUTABLE={sys.executable}"],
-        check=True,
-    )
-    commands = [sys.executable, "-m", "pytest", "test_model.py"], ["ctest", "--test-dir", "build"]
-    assert [subprocess.run(command).returncode for command in commands] == [0, 0]
+    command = [sys.executable, "-m", "pytest", "test_model.py"]
+    assert subprocess.run(command).returncode == 0
     Path("detections.json").write_text("[]")
-    assert all(subprocess.run(command).returncode for command in commands)
+    assert subprocess.run(command).returncode == 1

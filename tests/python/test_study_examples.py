@@ -59,6 +59,7 @@ def test_bird_song(study):
     said = study("bird_song")
     assert "left out 1 class with under 100 truths" in said
     assert "None is." in said
+    assert 0.7 < numbers(r"windows: .*ROC-AUC ([\d.]+)", said)[0] < 1
     right, wrong = numbers(r"json: IER ([\d.]+)", said)
     assert right < 0.5 < 1 <= wrong
     assert len(set(numbers(r"json: IER [\d.]+, DER ([\d.]+)", said))) == 1

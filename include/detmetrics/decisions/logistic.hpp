@@ -18,7 +18,7 @@ struct Line {
 inline Line fit_logistic(const Eigen::ArrayXd& x, const Eigen::ArrayXd& y) {
     const auto loss = [&](const Line& line) {
         const Eigen::ArrayXd against = (1 - 2 * y) * (line.intercept + line.slope * x);
-        return (against.max(0) + (-against.abs()).exp().log1p()).sum();
+        return (against.max(0.0) + (-against.abs()).exp().log1p()).sum();
     };
     Line line{logit(y.mean()), 0};
     double least = loss(line);

@@ -159,7 +159,7 @@ private:
             }
         }
         if (size == 0 || !frame.covered) return result;
-        labelled.truth = (labelled.truth + labelled.detected).max(0);
+        labelled.truth = (labelled.truth + labelled.detected).max(0.0);
         const double units = size_of(frame.units);
         const Margins margins = margins_of(labelled, detected, units, result.counted);
         const double total = result.counted + margins.rest;

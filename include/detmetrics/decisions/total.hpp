@@ -56,7 +56,7 @@ inline Margins margins_of(const LabelledUnits& labelled, std::span<const double>
     const auto n = static_cast<double>(f.size());
     if (n == units) return {};
 
-    Eigen::ArrayXd others = (labelled.weight - 1).max(0);  // How many more each stands for.
+    Eigen::ArrayXd others = (labelled.weight - 1).max(0.0);  // How many more each stands for.
     if (others.sum() < 1e-9) others.setOnes();
     others *= (units - n) / others.sum();
     const Eigen::ArrayXd w = 1 + others;
@@ -85,7 +85,7 @@ inline Margins margins_of(const LabelledUnits& labelled, std::span<const double>
             .scatter = student_critical(0.025, std::max(1.0, n - 2)) * std::sqrt(variance),
             .missed = unseen_errors * others.maxCoeff() * std::max(typical, flock),
             .invented = unseen_errors * others.mean() * typical,
-            .crowded = crowding * (all - f.maxCoeff()).max(0).sum()};
+            .crowded = crowding * (all - f.maxCoeff()).max(0.0).sum()};
 }
 
 /// About how many more of the `units` must be labelled to halve the interval.
