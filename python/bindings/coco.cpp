@@ -98,15 +98,6 @@ auto arrays_of(CocoTables tables) {
                       std::move(tables.recall));
 }
 
-Named<Figure> named_coco_figures(const Result& result) {
-    Named<Figure> named;
-    if (!result.coco) return named;
-    const bool poses = result.coco->size() == coco_figure_names(ShapeKind::keypoints).size();
-    for (const auto name : coco_figure_names(poses ? ShapeKind::keypoints : ShapeKind::box))
-        named.emplace_back(name, result.coco->at(named.size()));
-    return named;
-}
-
 void bind_coco_sides(py::module_& module) {
     using Ids = std::vector<std::string>;
     using Text = std::pair<std::string, std::string_view>;
@@ -186,7 +177,7 @@ void bind_coco(py::module_& parent) {
         },
         "sizes"_a, "scores"_a, "matched"_a, "ignored"_a, "truths_ignored"_a, "recalls"_a, "caps"_a,
         WithoutGil());
-    module.def("named_figures", &named_coco_figures, "result"_a);
+
     module.def("oks", &keypoint_similarities, "detections"_a, "truths"_a, "sigmas"_a);
     module.def(
         "mean",

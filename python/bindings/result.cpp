@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "bindings.hpp"
+#include "detmetrics/flat.hpp"
 #include "detmetrics/io/archive.hpp"
 #include "detmetrics/report/report.hpp"
 
@@ -109,6 +110,14 @@ void bind_result(py::module_& module) {
         .def("to_text", text_without_gil(&report::to_text))
         .def("to_json", text_without_gil(&report::to_json))
         .def("to_csv", text_without_gil(&report::to_csv))
+        .def("to_flat",
+             [](const Result& self) {
+                 py::dict flat;
+                 for_each_flat_figure(self, [&](const std::string& key, auto value) {
+                     flat[py::str(key)] = py::cast(value);
+                 });
+                 return flat;
+             })
         .def("matches_csv", text_without_gil(&report::matches_csv))
         .def("curves_csv", text_without_gil(&report::curves_csv), "beta"_a);
 }

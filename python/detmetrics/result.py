@@ -147,15 +147,7 @@ class Result:
         Under the coco protocol, its figures are "coco/ap", "coco/ap_small" and so on. Undefined
         figures are left out.
         """
-        return {name: value for name, value in self._flat().items() if value is not None}
-
-    def _flat(self) -> dict[str, float | None]:
-        flat: dict[str, float | None] = {}
-        for by, stratum, name, metrics in self._rows():
-            prefix = (f"{by}/{stratum}/" if by else "") + (f"class/{name}/" if name else "")
-            flat |= {prefix + key: value for key, value in metrics.to_dict().items()}
-        named = _core.coco.named_figures(self._native).items()
-        return flat | {"coco/" + name.lower().replace(" ", "_"): value for name, value in named}
+        return {name: value for name, value in self._native.to_flat().items() if value is not None}
 
     def to_json(self) -> str:
         return self._native.to_json()

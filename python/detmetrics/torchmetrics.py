@@ -78,7 +78,7 @@ class DetectionMetrics(Metric):  # type: ignore[misc]
         )
         figures = {
             name: value
-            for name, value in result._flat().items()
+            for name, value in result._native.to_flat().items()
             if not name.rpartition("/")[0].endswith(passing)
         }
         self._keys = tuple(dict.fromkeys([*self._keys, *figures]))

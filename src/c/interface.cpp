@@ -20,7 +20,7 @@ struct dm_evaluator {
 
 struct dm_result {
     Result result;
-    Named<double> figures = flat_figures(result);
+    Named<Figure> figures = flat_figures(result);
     std::string text{};
 };
 
@@ -133,20 +133,11 @@ dm_result* dm_compute(const dm_evaluator* evaluator) {
 int dm_figure(const dm_result* result, const char* key, double* value) {
     return guarded([&] {
         const std::string_view wanted = required(key, "key");
-        const Named<double>& figures = required(result, "result")->figures;
-        if (const double* figure = figures.find(wanted)) {
-            *required(value, "value") = *figure;
-            return 0;
-        }
-        // It is undefined if it names a figure, in a class and a stratum that are there.
-        const std::string_view place = wanted.substr(0, wanted.rfind('/') + 1);
-        bool known = false;
-        for_each_metric([&](const char* name, auto /*member*/) {
-            known = known || wanted.substr(place.size()) == name;
-        });
-        if (!known || figures.find(concat(place, "images")) == nullptr)
-            throw unknown("figure", wanted, figures.names());
-        return 1;
+        const Named<Figure>& figures = required(result, "result")->figures;
+        const Figure* figure = figures.find(wanted);
+        if (figure == nullptr) throw unknown("figure", wanted, figures.names());
+        if (*figure) *required(value, "value") = **figure;
+        return *figure ? 0 : 1;
     });
 }
 

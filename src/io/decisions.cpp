@@ -154,6 +154,7 @@ Checklist draw_sample(const Source& detections, const SamplePlan& plan, const Op
                  .warnings = survey.warnings,
                  .domain = survey.objects.domain};
     std::vector<Index> label_of;
+    label_of.reserve(survey.classes.size());
     for (Index label = 0; label < survey.classes.size(); ++label)
         label_of.push_back(data.classes.intern(survey.classes.name_of(label)));
     for (Index& label : data.detections.label) label = label_of[label];

@@ -224,3 +224,22 @@ def test_a_class_that_meets_the_goal_nowhere_counts_nothing(score):
     result = score(labels, [found(), found(label=2)], score="precision=0.9", per_class=True)
     assert (result.classes["crow"].tp, result.classes["gull"].detections) == (1, 0)
     assert "no score meets the goal" in str(result)
+
+
+def test_presence_has_intervals_a_gate_a_diagnosis_and_a_report():
+    random = np.random.default_rng(3)
+    present = random.random((300, 3)) < 0.3
+    noise = random.random(present.shape)
+
+    def scored(skill):
+        evaluator = dm.Evaluator(NAMES, score=0.5)
+        evaluator.update((skill * present + noise) / (1 + skill), present)
+        return evaluator.compute()
+
+    good, poor = scored(0.8), scored(0.1)
+    low, high = good.intervals().overall["roc_auc"]
+    assert poor.overall.roc_auc < low < good.overall.roc_auc < high <= 1
+    assert dm.compare(good, poor).verdict == "fail"
+    assert dm.compare(good, scored(0.8)).verdict == "pass"
+    assert str(poor.diagnose())
+    assert "presence by image" in poor.to_html()

@@ -32,7 +32,8 @@ inline Line fit_logistic(const Eigen::ArrayXd& x, const Eigen::ArrayXd& y) {
         const double turn = pull / (weight * (x - centre).square()).sum();
         const double gain = level * level * weight.sum() + turn * pull;
         if (!(gain > 1e-20)) break;
-        for (double step = 1; step > 1e-9; step /= 2) {
+        for (int halvings = 0; halvings < 30; ++halvings) {
+            const double step = std::ldexp(1.0, -halvings);
             const Line next{line.intercept + step * (level - turn * centre),
                             line.slope + step * turn};
             const double now = loss(next);

@@ -15,7 +15,7 @@ namespace detmetrics::detail {
 
 /// The unit that `options` state, or the one that alone is right for these data. Empty for none.
 inline std::string presence_unit(const Dataset& data, const Options& options) {
-    const std::string whole(data.image_noun());
+    std::string whole(data.image_noun());
     if (options.presence == "image" || (options.presence == "recording" && data.is_sound()))
         return whole;
     if (!options.presence.empty()) return options.presence;

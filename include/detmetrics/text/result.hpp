@@ -165,7 +165,7 @@ inline std::string remarks(const Result& result) {
                        ".\n");
     if (result.settings.distance || result.settings.inside) {
         if (const Hausdorff hausdorff = result.hausdorff(); hausdorff.overall) {
-            text += concat("Average Hausdorff distance: ", figure_text(*hausdorff.overall, 2),
+            text += concat("Average Hausdorff distance: ", figure_text(hausdorff.overall, 2),
                            " px, over ",
                            counted(static_cast<std::size_t>(hausdorff.images), "image"), ".\n");
         }

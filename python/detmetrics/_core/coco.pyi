@@ -1,7 +1,7 @@
 from collections.abc import Sequence
 from typing import Any, TypeAlias
 
-from detmetrics._core import Result, _Floats
+from detmetrics._core import _Floats
 
 _Text: TypeAlias = tuple[str, bytes]
 _Records: TypeAlias = list[dict[str, Any]]
@@ -77,4 +77,3 @@ def accumulate(
 ) -> _Tables: ...
 def oks(detections: _Records, truths: _Records, sigmas: Sequence[float]) -> _Floats: ...
 def mean(entries: _Floats) -> float: ...
-def named_figures(result: Result) -> dict[str, float | None]: ...

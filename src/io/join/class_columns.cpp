@@ -139,6 +139,7 @@ void settle_rival_format(Join& join) {
         for (Index label = 0; label < side.classes.size(); ++label)
             keys.insert(spelling_key(side.classes.name_of(label)));
         std::vector<bool> known;
+        known.reserve(join.truth.classes.size());
         for (Index label = 0; label < join.truth.classes.size(); ++label)
             known.push_back(keys.contains(spelling_key(join.truth.classes.name_of(label))));
         return static_cast<std::size_t>(std::ranges::count_if(

@@ -266,6 +266,7 @@ ClassJoin join_classes(Join& join) {
     if (!class_agnostic) {
         std::vector<std::string> truths;
         std::vector<std::string> detected;
+        truths.reserve(truth.classes.size());
         for (Index label = 0; label < truth.classes.size(); ++label)
             truths.push_back(final_name(truth.classes.name_of(label)));
         std::ranges::transform(names, std::back_inserter(detected), final_name);

@@ -46,7 +46,8 @@ Entry recording_entry(Listener& listener, const ReadRecording& read,
         std::size_t samples = 0;
         const std::vector<SoundEvent> events = listener.detect([&] {
             std::vector<float> block = blocks.take();
-            if ((samples += block.size()) == 0) throw Error("it holds no samples");
+            samples += block.size();
+            if (samples == 0) throw Error("it holds no samples");
             return block;
         });
         for (const SoundEvent& event : events)

@@ -93,7 +93,7 @@ public:
         : path_(path), xml_(File(path), "annotations"), collector_(options) {}
 
     Annotations read() && {
-        const std::string source = path_.string();
+        std::string source = path_.string();
         located([&] { return source; }, [&] { read_meta(xml_.root().child("meta")); });
         std::size_t count = 0;
         for (const pugi::xml_node image : xml_.root().children("image")) {

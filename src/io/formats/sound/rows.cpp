@@ -106,8 +106,10 @@ void read_sound_rows(const std::string& path, SoundCollector& sounds) {
         bounds(held->time);
         if (cells.size() > at + 2) held->label = cells[at + 2];
         if (cells.size() > at + 3) held->score = parse_number(cells[at + 3], "confidence");
-        if (!held->score && (held->score = score_in_label(held->label)))
-            held->label = held->label.substr(0, held->label.rfind(';'));
+        if (!held->score) {
+            held->score = score_in_label(held->label);
+            if (held->score) held->label = held->label.substr(0, held->label.rfind(';'));
+        }
         if (!has_bands) release();
     });
     located([&] { return path; }, release);

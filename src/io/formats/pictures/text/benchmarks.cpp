@@ -200,7 +200,7 @@ private:
             for (Index frame = images.size() - first; frame <= last; ++frame)
                 collector_.add(video_frame(file.video, frame, file.size), "line");
         };
-        located([&] { return path; },
+        located([&] { return std::string(path); },
                 [&] { list_up_to(frame_number(file.length.value_or(1), 1)); });
         each_row(File(path), {side_, file.video, !file.names.empty()}, [&](BenchmarkRow& row) {
             const Index frame = frame_number(row.frame, parser_.layout().first_frame);
