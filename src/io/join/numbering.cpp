@@ -60,7 +60,7 @@ public:
 
     struct Fit {
         std::size_t pairs = 0;
-        std::set<Index> labels{};
+        std::set<Index> labels{};  ///< The truth's: one class alone cannot show an order.
     };
 
     [[nodiscard]] Fit fit(const std::vector<std::string>& names) const {
@@ -68,7 +68,7 @@ public:
         for (const auto& [truth, detected] : pairs_) {
             if (!same_(join_.truth.classes.name_of(truth), names[detected])) continue;
             ++result.pairs;
-            result.labels.insert(detected);
+            result.labels.insert(truth);
         }
         return result;
     }
