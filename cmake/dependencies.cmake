@@ -115,8 +115,7 @@ if(DETMETRICS_IO)
   # No wheel carries a Unicode library. Without one, the module calls Python's.
   if(DETMETRICS_SYSTEM_LIBRARIES AND UTF8PROC_LIBRARY AND UTF8PROC_INCLUDE_DIR)
     set(detmetrics_utf8proc ${UTF8PROC_LIBRARY})
-    set_source_files_properties(src/io/parse/unicode.cpp PROPERTIES
-      COMPILE_DEFINITIONS DETMETRICS_UTF8PROC INCLUDE_DIRECTORIES ${UTF8PROC_INCLUDE_DIR})
+    set_source_files_properties(src/io/parse/unicode.cpp PROPERTIES COMPILE_DEFINITIONS DETMETRICS_UTF8PROC)
   elseif(NOT DETMETRICS_PYTHON)
     message(FATAL_ERROR "detmetrics needs utf8proc. On Debian: apt install libutf8proc-dev")
   endif()
