@@ -7,5 +7,5 @@ add_executable(gate gate.cpp)
 target_link_libraries(gate PRIVATE detmetrics::io)
 
 enable_testing()
-# To accept a new model, save its baseline: build/gate baseline.json
-add_test(NAME detector_gate COMMAND gate "${PROJECT_SOURCE_DIR}/baseline.json" gate.xml)
+# To accept a new model, save its baseline: build/gate accepted.json
+add_test(NAME detector_gate COMMAND gate "${PROJECT_SOURCE_DIR}/accepted.json" gate.xml)
