@@ -11,7 +11,8 @@
 extern "C" {
 #endif
 
-/* NOLINTBEGIN(modernize-use-using, readability-identifier-naming): this is C. */
+/* NOLINTBEGIN(modernize-use-using, readability-identifier-naming, performance-enum-size): this is
+ * C. */
 typedef struct dm_evaluator dm_evaluator;
 typedef struct dm_result dm_result;
 typedef struct dm_comparison dm_comparison;
@@ -29,7 +30,7 @@ typedef struct {
     int score;
     int label;
 } dm_rows;
-/* NOLINTEND(modernize-use-using, readability-identifier-naming) */
+/* NOLINTEND(modernize-use-using, readability-identifier-naming, performance-enum-size) */
 
 /* Of this thread's last failure. */
 const char* dm_last_error(void);

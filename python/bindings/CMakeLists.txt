@@ -3,4 +3,8 @@ pybind11_add_module(_core NO_EXTRAS ${sources})
 target_link_libraries(_core PRIVATE detmetrics::runtime)
 target_include_directories(_core PRIVATE ${PROJECT_SOURCE_DIR}/src)
 target_compile_definitions(_core PRIVATE DETMETRICS_VERSION="${PROJECT_VERSION}")
+if(CMAKE_SYSTEM_NAME STREQUAL Linux)
+  # With a RUNPATH, the loader would skip conda's newer libstdc++, which PyTorch then cannot load.
+  target_link_options(_core PRIVATE LINKER:--disable-new-dtags)
+endif()
 install(TARGETS _core DESTINATION detmetrics)

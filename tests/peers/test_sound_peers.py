@@ -37,7 +37,9 @@ def test_rates_equal_those_of_pyannote(write, seed):
     for collar, skip, joined in itertools.product([0, 0.5], [False, True], [False, True]):
         options = {"collar": collar, "skip_overlap": skip}
         convention = "default" if joined else "pyannote"
-        ours = dm.evaluate(*files, uem=uem, convention=convention, **options).to_dict()["timeline"]
+        ours = dm.evaluate(
+            *files, uem=uem, join_by="order", convention=convention, **options
+        ).to_dict()["timeline"]
         for name, metric in metrics.items():
             turns = [side.support() if joined else side for side in sides]
             theirs = metric(**options)(*turns, uem=scored)

@@ -111,13 +111,14 @@ void settle_columns(Join& join) {
     for (const Annotations* side : join.sides()) {
         std::string columns;
         for (const auto& [kind, headers] : side->doubts.taken) {
-            columns += concat(columns.empty() ? "" : ", ", kind);
+            columns +=
+                concat(columns.empty() ? "" : ", ", kind == "image" ? join.image_noun() : kind);
             for (Index i = 0; i < std::min<Index>(headers.size(), 3); ++i)
                 columns += concat(i == 0 ? " '" : " or '", headers[i], "'");
         }
         if (columns.empty()) continue;
         join.notes.push_back(
-            concat("columns of ", side->source, ": ", columns,
+            concat("columns of the ", side == &join.truth ? "truth: " : "detections: ", columns,
                    side->classes.find(unnamed_class) == none || side->doubts.taken.contains("label")
                        ? ""
                        : ", no label (see --column label=HEADER)"));
