@@ -70,7 +70,9 @@ def tables(folder: Path) -> None:
         (folder / "results" / f"{number}.BirdNET.results.csv").write_text("\n".join(rows))
     (folder / "labels.csv").write_text("\n".join(labels))
     result, seconds = timed(
-        lambda: dm.evaluate(folder / "labels.csv", folder / "results", duration=60)
+        lambda: dm.evaluate(
+            folder / "labels.csv", folder / "results", duration=60, unlabelled="empty"
+        )
     )
     print(
         f"One table of labels and 2,000 of results, "
