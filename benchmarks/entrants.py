@@ -10,6 +10,7 @@ import json
 import re
 import sys
 import time
+import warnings
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -35,6 +36,8 @@ Score = Callable[[Job], Sequence[float | None]]
 
 def detmetrics() -> Score:
     import detmetrics as dm
+
+    warnings.simplefilter("ignore", dm.InputWarning)
 
     def score(job: Job) -> Sequence[float | None]:
         result = dm.evaluate(
