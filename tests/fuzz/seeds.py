@@ -67,7 +67,7 @@ def seeds():
     point = {"geometry": {"type": "Point", "coordinates": [1, 2]}, "properties": {"label": "a"}}
     yield "geojson", {"type": "FeatureCollection", "features": [point]}
     yield from ((name, (BIRDS / f"{name}.csv").read_bytes()) for name in ("judged", "counted"))
-    save_onnx("model.onnx", {"boxes": [[1.0, 2.0]]})
+    save_onnx(Path("model.onnx"), {"boxes": [[1.0, 2.0]]})
     yield "onnx", Path("model.onnx").read_bytes()
     yield "rle", "l04800P2"
     yield "model", {"version": 1, "family": "yolox", "size": [64, 32], "classes": {"1": "a"}}
