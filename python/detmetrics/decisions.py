@@ -1,11 +1,11 @@
 """From scores to decisions: what to check, which thresholds to trust, and the true total."""
 
-import json
 from collections.abc import Mapping
-from typing import Any, Generic, Literal, TypeVar, Unpack
+from typing import Any, Literal, Unpack
 
 from detmetrics import _core
 from detmetrics._core import decisions
+from detmetrics.answer import Answer
 from detmetrics.files import Source, source
 from detmetrics.options import FileOptions, StrPath, input_paths, native_options
 from detmetrics.outputs import check_destinations, warn
@@ -19,25 +19,8 @@ ESTIMATE_OPTIONS = SAMPLE_OPTIONS | {
     *("group_by", "per_class", "iou", "distance", "inside", "song_gap", "merge"),
 }
 
-_Native = TypeVar("_Native", decisions.Checklist, decisions.Thresholds, decisions.Totals)
 
-
-class _Report(Generic[_Native]):
-    def __init__(self, native: _Native) -> None:
-        self._native: _Native = native
-
-    def to_dict(self) -> dict[str, Any]:
-        """What `to_json` holds."""
-        return dict(json.loads(self.to_json()))
-
-    def to_json(self) -> str:
-        return self._native.to_json()
-
-    def __str__(self) -> str:
-        return self._native.to_text()
-
-
-class Checklist(_Report[decisions.Checklist]):
+class Checklist(Answer[decisions.Checklist]):
     """What a person should check."""
 
     def __init__(self, native: decisions.Checklist) -> None:
@@ -53,7 +36,7 @@ class Checklist(_Report[decisions.Checklist]):
         return self._native.to_csv()
 
 
-class Thresholds(_Report[decisions.Thresholds]):
+class Thresholds(Answer[decisions.Thresholds]):
     """A threshold for each class. `print` shows them as a table."""
 
     def __init__(self, native: decisions.Thresholds) -> None:
@@ -72,7 +55,7 @@ class Thresholds(_Report[decisions.Thresholds]):
         return self._native.to_csv()
 
 
-class Totals(_Report[decisions.Totals]):
+class Totals(Answer[decisions.Totals]):
     """How many animals a survey holds. `print` shows the tables."""
 
     def __init__(self, native: decisions.Totals) -> None:

@@ -5,9 +5,10 @@ from typing import Any
 
 from detmetrics import _core
 from detmetrics._core import diagnosis
+from detmetrics.answer import Answer
 
 
-class Diagnosis:
+class Diagnosis(Answer[diagnosis.Diagnosis]):
     """Each attribute is that part of the JSON. `print` shows them as tables."""
 
     def __init__(
@@ -44,16 +45,3 @@ class Diagnosis:
         """`counts["hour"]["6"]` has `frames`, `truths` and `detections`."""
         self.alarms: list[dict[str, Any]] = document["alarms"]
         """For an alarm `over` a count: its precision, recall and false alarms per day."""
-
-    def to_dict(self) -> dict[str, Any]:
-        """What `to_json` holds."""
-        import json
-
-        document: dict[str, Any] = json.loads(self.to_json())
-        return document
-
-    def to_json(self) -> str:
-        return self._native.to_json()
-
-    def __str__(self) -> str:
-        return self._native.to_text()

@@ -7,17 +7,15 @@ from typing import Any, Literal, Unpack
 
 from detmetrics import _core
 from detmetrics._core.labels import Conversion
+from detmetrics.answer import Answer
 from detmetrics.options import OPTIONS, FileOptions, StrPath, input_paths, native_options
 from detmetrics.outputs import check_destinations, warn
 
 CONVERT_OPTIONS = {name for name, row in OPTIONS.items() if row["group"] == "reading"}
 
 
-class Audit:
+class Audit(Answer[_core.labels.Audit]):
     """What is wrong with a set of labels, and what they are like. `print(audit)` shows it."""
-
-    def __init__(self, native: _core.labels.Audit) -> None:
-        self._native = native
 
     @cached_property
     def findings(self) -> dict[str, dict[str, Any]]:
@@ -27,17 +25,6 @@ class Audit:
     @property
     def warnings(self) -> list[str]:
         return list(self.to_dict()["warnings"])
-
-    def to_dict(self) -> dict[str, Any]:
-        import json
-
-        return dict(json.loads(self.to_json()))
-
-    def to_json(self) -> str:
-        return self._native.to_json()
-
-    def __str__(self) -> str:
-        return self._native.to_text()
 
 
 def check(

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, Literal
 
 from detmetrics import _core
 from detmetrics._core import gate
+from detmetrics.answer import Answer
 from detmetrics.diagnosis import Diagnosis
 from detmetrics.extras import report_part
 from detmetrics.intervals import RESAMPLES, Intervals, resampling
@@ -18,11 +19,8 @@ if TYPE_CHECKING:
     from numpy.typing import NDArray
 
 
-class Result:
+class Result(Answer[_core.Result]):
     """The figures of one model on one set. `print(result)` shows them as tables."""
-
-    def __init__(self, native: _core.Result) -> None:
-        self._native = native
 
     @property
     def overall(self) -> _core.Metrics:
@@ -114,13 +112,6 @@ class Result:
         """The text of a file that `compare` takes in place of this model's detections."""
         return gate.to_baseline(self._native)
 
-    def to_dict(self) -> dict[str, Any]:
-        """What `to_json` holds."""
-        import json
-
-        document: dict[str, Any] = json.loads(self.to_json())
-        return document
-
     def _rows(self) -> Iterator[tuple[str | None, str | None, str | None, _core.Metrics]]:
         """Axis, stratum, class and figures. What is pooled is None."""
         parts: list[tuple[str | None, str | None, _core.Breakdown]] = [(None, None, self._native)]
@@ -148,9 +139,6 @@ class Result:
         figures are left out.
         """
         return {name: value for name, value in self._native.to_flat().items() if value is not None}
-
-    def to_json(self) -> str:
-        return self._native.to_json()
 
     def to_html(
         self,
@@ -185,9 +173,6 @@ class Result:
 
     def __setstate__(self, packed: bytes) -> None:
         self._native = _core.Result.unpack(packed)
-
-    def __str__(self) -> str:
-        return self._native.to_text()
 
     def __repr__(self) -> str:
         overall = self.overall

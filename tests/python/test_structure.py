@@ -27,8 +27,8 @@ LAYERS = order("""
     detmetrics internal io report runtime c
 """)
 PYTHON_LAYERS = order("""
-    _core media tables keywords options outputs extras cluster intervals diagnosis result files
-    outlines frameworks arrays evaluator labels gate decisions coco torchmetrics runtime sound
+    _core media tables keywords options outputs extras cluster answer intervals diagnosis result
+    files outlines frameworks arrays evaluator labels gate decisions coco torchmetrics runtime sound
     plots report cli __main__ __init__
 """)
 PACKAGE = Path(detmetrics.__file__).parent

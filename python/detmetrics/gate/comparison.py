@@ -5,6 +5,7 @@ from __future__ import annotations
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Literal
 
+from detmetrics.answer import Answer
 from detmetrics.extras import report_part
 from detmetrics.options import StrPath
 from detmetrics.result import Result
@@ -15,11 +16,11 @@ if TYPE_CHECKING:
     from detmetrics._core import gate
 
 
-class Comparison:
+class Comparison(Answer["gate.Comparison"]):
     """The verdict on some candidates, and the checks behind it. `print` shows them as tables."""
 
     def __init__(self, native: gate.Comparison) -> None:
-        self._native = native
+        super().__init__(native)
         self.results = {name: Result(each) for name, each in native.results.items()}
         """Each model's result by its name, the baseline first."""
 
@@ -52,21 +53,11 @@ class Comparison:
         """What the search found significantly worse, surest first, in the form of checks."""
         return list(self.to_dict()["slices"])
 
-    def to_dict(self) -> dict[str, Any]:
-        """What `to_json` holds."""
-        import json
-
-        document: dict[str, Any] = json.loads(self.to_json())
-        return document
-
     def to_frame(self) -> pd.DataFrame:
         """A pandas frame with a row for each check."""
         import pandas as pd
 
         return pd.DataFrame(self.checks)
-
-    def to_json(self) -> str:
-        return self._native.to_json()
 
     def to_csv(self) -> str:
         """A row for each check."""
@@ -90,9 +81,6 @@ class Comparison:
     def changes_csv(self) -> str:
         """A row for each newly missed truth and each new false alarm."""
         return self._native.changes_csv()
-
-    def __str__(self) -> str:
-        return self._native.to_text()
 
     def __repr__(self) -> str:
         return f"<detmetrics.Comparison of {', '.join(self.results)}: {self.verdict}>"
